@@ -1,0 +1,206 @@
+"""Weka's ARFF, dense or sparse. Only NumPy is used, to keep start-up short."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..dataset import MISSING
+from ..errors import InputError, listing
+from .limits import check_size
+from .table import SAMPLES_IN_ROWS, Table
+from .text import open_text
+
+_QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+({_QUOTED}|[^\s{{]+(?:\s+[^\s{{]+)*?)\s*"
+    r"(?:\{(.*)\}|(?<=[\s'\"])(?:(numeric|real|integer)(?:\s*[\[(].*)?|string|date(?:\s.*)?))\s*(?:%.*)?",
+    re.IGNORECASE,
+)
+# A quote opens only at the start of a value, so that 5'UTR is a plain word.
+_QUOTED_VALUE = re.compile(rf"""(?=['"])(?<![^\s,{{])(?:{_QUOTED})""")
+_MASK = re.compile(r"\0(\d+)\0")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*[\d.eE+-]+\s*\}$")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+# More nominal attributes than this with numbers for values are discretised genes, not annotations.
+_MOST_CODED_ANNOTATIONS = 20
+
+Lines = Iterator[tuple[int, str]]
+
+
+def read(path: Path) -> Table:
+    with open_text(path) as stream:
+        stripped = enumerate(map(str.strip, stream), 1)
+        lines = ((number, line) for number, line in stripped if line and line[0] != "%")
+        header = _Header(lines)
+        data = list(lines)
+    if not data:
+        raise InputError("the data section is empty: nothing follows @data.")
+    check_size(len(data), len(header.names))
+    rows = _Rows(header, len(data))
+    for row, (number, line) in enumerate(data):
+        data[row] = (number, "")  # Frees the text as the matrix fills.
+        try:
+            rows.parse(row, line)
+        except InputError as error:
+            hint = " Is the file cut off?" if row == len(data) - 1 else ""
+            raise InputError(f"line {number}: {error}{hint}") from None
+    table = Table(rows.X, [header.names[index] for index in header.genes], SAMPLES_IN_ROWS)
+    for index, values in rows.texts.items():
+        table.annotate(header.names[index], values)
+    if rows.weighted:
+        table.notes.append("The instance weights are ignored.")
+    return table
+
+
+class _Header:
+    """The attributes: their names, which are genes, and the declared values of the nominal ones."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.names: list[str] = []
+        self.genes: list[int] = []
+        self.levels: dict[int, list[str]] = {}
+        for number, line in lines:
+            if match := _ATTRIBUTE.fullmatch(line):
+                self._add(*match.groups())
+            elif line.lower().startswith("@data") and self.names:
+                self._take_discretised_genes()
+                return
+            elif not line.lower().startswith("@relation"):
+                raise InputError(
+                    f"line {number}: expected a numeric, nominal, string or date @attribute, not {line[:60]!r}."
+                )
+        raise InputError("there is no @data line: the file is empty, cut off, or not ARFF.")
+
+    def _add(self, name: str, levels: str | None, numeric: str | None) -> None:
+        if numeric:
+            self.genes.append(len(self.names))
+        elif levels is not None:
+            masked, quoted = _mask_quotes(levels)
+            values = masked.split(",") if "," in masked else masked.split()
+            self.levels[len(self.names)] = [_unmask(value, quoted) for value in values]
+        self.names.append(_unquote(name) if name[0] in "'\"" and name[-1] == name[0] else name)
+
+    def _take_discretised_genes(self) -> None:
+        coded = [
+            index
+            for index, levels in self.levels.items()
+            if index < len(self.names) - 1 and all(re.fullmatch(r"-?\d+(\.\d+)?", level) for level in levels)
+        ]
+        if len(coded) > _MOST_CODED_ANNOTATIONS:
+            self.genes = sorted(self.genes + coded)
+
+
+class _Rows:
+    """The data section, filled a row at a time."""
+
+    def __init__(self, header: _Header, count: int) -> None:
+        self.header = header
+        self.width = len(header.names)
+        self.column = dict(zip(header.genes, range(len(header.genes)), strict=True))
+        others = sorted(set(range(self.width)).difference(self.column))
+        self.X = np.zeros((count, len(header.genes)))
+        # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
+        self.texts = {index: [(header.levels.get(index) or [""])[0]] * count for index in others}
+        self.weighted = False
+        before, self.stop = max(pairwise([-1, *others, self.width]), key=lambda ends: ends[1] - ends[0])
+        self.start = before + 1  # start:stop is the longest run of genes.
+
+    def parse(self, row: int, line: str) -> None:
+        line, quoted = _mask_quotes(line)
+        line = line.partition("%")[0].rstrip(", \t")
+        if line.endswith("}") and (weight := _WEIGHT.search(line, max(line.rfind("{"), 0))):
+            line, self.weighted = line[: weight.start()].rstrip(", \t"), True
+        cells = self._sparse_cells(line) if line.startswith("{") else self._dense_cells(row, line)
+        for index, cell in cells:
+            self._store(row, index, _unmask(cell, quoted))
+
+    def _dense_cells(self, row: int, line: str) -> list[tuple[int, str]]:
+        """The row's cells by attribute, less the longest run of genes if NumPy could store that at once."""
+        separator = "," if "," in line else None
+        *before, rest = line.split(separator, self.start) or [""]
+        run, *after = rest.rsplit(separator, self.width - self.stop) or [""]
+        if len(before) + len(after) == self.width - (self.stop - self.start):
+            values = _plain_numbers(run, separator)
+            if values is not None and len(values) == self.stop - self.start:
+                first = self.column[self.start]
+                self.X[row, first : first + len(values)] = values
+                return [*enumerate(before), *enumerate(after, self.stop)]
+        cells = line.split(separator)
+        if len(cells) != self.width and len(mixed := re.split(r"\s*,\s*|\s+", line)) == self.width:
+            cells = mixed
+        if len(cells) != self.width:
+            raise InputError(f"the row has {len(cells)} values, but {self.width} attributes are declared.")
+        return list(enumerate(cells))
+
+    def _sparse_cells(self, line: str) -> list[tuple[int, str]]:
+        if not line.endswith("}"):
+            raise InputError("the sparse row has no closing brace.")
+        cells: dict[int, str] = {}
+        for entry in filter(str.strip, line[1:-1].split(",")):
+            match = re.fullmatch(r"\s*(\d{1,10})\s+(\S.*)", entry)
+            if not match or int(match[1]) >= self.width or int(match[1]) in cells:
+                raise InputError(f"{entry.strip()[:40]!r} is not a new index below {self.width} and a value.")
+            cells[int(match[1])] = match[2]
+        return list(cells.items())
+
+    def _store(self, row: int, index: int, cell: str) -> None:
+        name, levels = self.header.names[index], self.header.levels.get(index)
+        if index in self.column:
+            self.X[row, self.column[index]] = _number(cell, name)
+        elif levels is None or cell == "?" or cell in levels:
+            self.texts[index][row] = cell
+        else:
+            raise InputError(f"{cell[:40]!r} is not among the declared values of {name!r} ({listing(levels)}).")
+
+
+def _plain_numbers(run: str, separator: str | None) -> NDArray[np.float64] | None:
+    """The numbers, or None if a cell needs a closer look."""
+    if run.strip():
+        with suppress(ValueError):
+            values = np.loadtxt([run.replace("?", "nan")], delimiter=separator, comments=None, ndmin=1)
+            return None if np.isinf(values).any() else values
+    return None
+
+
+def _number(cell: str, name: str) -> float:
+    if cell.lower() in MISSING:
+        return math.nan
+    try:
+        value = float(cell.replace("_", "x"))  # Python alone reads 1_0 as ten.
+    except ValueError:
+        raise InputError(f"{name!r} is numeric, but has the text {cell[:40]!r}.") from None
+    if math.isinf(value):
+        raise InputError(f"{name!r} has the infinite value {cell[:40]!r}.")
+    return value
+
+
+def _mask_quotes(line: str) -> tuple[str, list[str]]:
+    """The line with each quoted value replaced by a mark that is safe to split around, and those values."""
+    quoted: list[str] = []
+
+    def mask(match: re.Match[str]) -> str:
+        quoted.append(_unquote(match[0]))
+        return f"\0{len(quoted) - 1}\0"
+
+    if "\0" in line:
+        raise InputError("the text holds NUL bytes, so the file is damaged.")
+    starts = [start for start in (line.find("'"), line.find('"')) if start >= 0]
+    if not starts:
+        return line, quoted
+    # The pattern is slow over megabytes of numbers, so it sees only the stretch that has quotes.
+    start, stop = max(min(starts) - 1, 0), max(line.rfind("'"), line.rfind('"')) + 1
+    return line[:start] + _QUOTED_VALUE.sub(mask, line[start:stop]) + line[stop:], quoted
+
+
+def _unmask(cell: str, quoted: list[str]) -> str:
+    return _MASK.sub(lambda match: quoted[int(match[1])], cell.strip()) if quoted else cell.strip()
+
+
+def _unquote(text: str) -> str:
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1])
