@@ -1,0 +1,72 @@
+"""What a classifier is given, and what it must offer."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fewgenes_kernels.panels import gather_panels, winners
+from fewgenes_kernels.team import Array, padded
+
+from ..devices import Device
+from ..engine.chunk import Chunk
+
+Model = dict[str, Array]  # plain arrays, each with the panels along its first axis
+
+
+class Panels:
+    """One ranking for each split of a chunk, cut at every size."""
+
+    def __init__(self, chunk: Chunk, genes: Array, sizes: Array) -> None:
+        device, xp, tests = chunk.device, chunk.device.xp, chunk.splits.tests
+        self.chunk, self.device, self.genes = chunk, device, genes
+        self.counts = xp.minimum((genes >= 0).sum(1)[:, None], sizes).astype(np.int32)  # [panel, size]
+        self.scaled = device.zeros((*genes.shape, padded(int(chunk.class_sizes.sum(1).max()))))  # training rows
+        self.queries = device.zeros((*genes.shape, padded(tests.shape[1])))  # test rows, imputed
+        arrays = genes, chunk.matrix.values, chunk.moments, chunk.training, device.upload(tests)
+        device.launch(gather_panels, len(chunk), self.scaled, self.queries, *arrays, lanes=self.scaled.shape[2])
+        self.mean, self.scale = (
+            xp.take_along_axis(values, xp.maximum(genes, 0), 1) for values in (chunk.moments.mean, chunk.moments.scale)
+        )
+
+    def __len__(self) -> int:
+        return len(self.chunk)
+
+
+class Classifier:
+    """Fits and scores all panels at all sizes at once. A saved panel is a model with one of each."""
+
+    def fit(self, panels: Panels) -> Model:
+        raise NotImplementedError
+
+    def score(self, device: Device, model: Model, queries: Array, counts: Array, out: Array) -> None:
+        """Fill out[panel, size, class, query] from queries[panel, gene, query]. The highest score wins."""
+        raise NotImplementedError
+
+    def for_storage(self, model: Model) -> Model:
+        """The model of one panel at one size, on the host, in its most readable form."""
+        return model
+
+    def confidence(self, scores: NDArray[Any]) -> NDArray[Any]:
+        """scores[query, class] in the form that users see."""
+        return scores
+
+
+def class_scores(classifier: Classifier, device: Device, model: Model, queries: Array, counts: Array, classes: int) -> Array:
+    out = device.zeros((*counts.shape, classes, queries.shape[2]))
+    classifier.score(device, model, queries, counts, out)
+    return out
+
+
+def winning_classes(device: Device, scores: Array, queries: int) -> Array:
+    """[panel, size, query]"""
+    out = device.zeros((*scores.shape[:2], queries), np.int16)
+    device.launch(winners, len(scores), out, scores)
+    return out
+
+
+def scaled_queries(device: Device, model: Model, queries: Array) -> Array:
+    out = device.zeros(queries.shape)
+    device.xp.subtract(queries, model["mean"][..., None], out=out)
+    out *= model["scale"][..., None]
+    return out

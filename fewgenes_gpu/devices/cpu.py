@@ -1,0 +1,87 @@
+"""The CPU as a device: the problems of each launch are shared among threads."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+import psutil
+from numpy.typing import DTypeLike, NDArray
+
+from fewgenes_kernels.targets import cpu
+from fewgenes_kernels.targets.build import Kernel
+
+from .base import Device
+
+CACHE_LINE = 64
+BLOCK_BYTES = 2**20
+BATCH_SECONDS = 0.005  # batches of problems stop growing here, so that an interrupt is noticed
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """`process` is part of the key because threads do not survive a fork."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="fewgenes")
+
+
+class Cpu(Device):
+    name, xp, tile = "cpu", np, 32
+
+    def __init__(self, threads: int | None = None, memory: int | None = None) -> None:
+        self.teams = threads or numba.config.NUMBA_NUM_THREADS
+        self.memory = memory or int(0.8 * psutil.virtual_memory().available)
+        self.description = f"CPU, {self.teams} thread{'s' * (self.teams > 1)}"
+
+    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        raw = np.zeros(size + CACHE_LINE, np.uint8)  # a pack that straddles two cache lines costs double
+        return np.ndarray(shape, dtype, raw, -raw.ctypes.data % CACHE_LINE)
+
+    def download(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array
+
+    def for_blocks(self, count: int, bytes_each: int, work: Callable[[slice], None]) -> None:
+        step = max(1, BLOCK_BYTES // bytes_each)
+
+        def run(batch: tuple[int, int, int]) -> None:
+            for block in range(batch[0], batch[1]):
+                work(slice(block * step, min(block * step + step, count)))
+
+        self._share(run, math.ceil(count / step), self.teams)
+
+    def _lanes(self, wanted: int) -> int:
+        return 1
+
+    def _run(self, kernel: Kernel, problems: int, teams: int, lanes: int, args: tuple[Any, ...]) -> None:
+        machine_code = cpu.compiled(kernel, args)
+        self._share(lambda work: machine_code(work, *args), problems, teams)
+
+    def _share(self, run: Callable[[tuple[int, int, int]], None], problems: int, threads: int) -> None:
+        """Threads take batches of problems, which shrink towards the end so that all finish together."""
+        lock, taken = threading.Lock(), 0
+
+        def serve(slot: int) -> None:
+            nonlocal taken
+            most = 1
+            while True:
+                with lock:
+                    first = taken
+                    last = taken = min(problems, first + max(1, min(most, (problems - first) // (2 * threads))))
+                if first == last:
+                    return
+                began = time.perf_counter()
+                run((first, last, slot))
+                most = int((last - first) * min(16, BATCH_SECONDS / (time.perf_counter() - began + 1e-9)))
+
+        try:
+            for future in [_pool(self.teams, os.getpid()).submit(serve, slot) for slot in range(threads)]:
+                future.result()
+        finally:
+            with lock:
+                taken = problems

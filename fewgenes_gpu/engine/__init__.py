@@ -1,0 +1,1 @@
+"""Batches of splits over one matrix, and the arithmetic that they share."""

@@ -1,0 +1,51 @@
+"""The matrix on a device, with what every split can share."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fewgenes_kernels import mdl
+from fewgenes_kernels.sorted_walk import Sorted, mark_steps
+from fewgenes_kernels.team import Array, padded
+
+from ..devices import Device, Scratch
+
+
+class Matrix:
+    """`values` is [gene, sample], with rows padded by NaN. Nothing here depends on labels."""
+
+    def __init__(self, X: NDArray[np.float64], device: Device) -> None:
+        self.device = device
+        self.samples, self.genes = X.shape
+        self.values = device.zeros((self.genes, padded(self.samples)))
+        self.complete = device.zeros((self.genes,), bool)
+        self.base_distances: dict[bool, tuple[Array, Array]] = {}
+
+        def transpose(genes: slice) -> None:
+            block = device.xp.asarray(X[:, genes])
+            self.values[genes, : self.samples], self.values[genes, self.samples :] = block.T, np.nan
+            self.complete[genes] = ~device.xp.isnan(block.sum(0))
+
+        device.for_blocks(self.genes, 8 * self.samples, transpose)
+
+    @cached_property
+    def sorted(self) -> Sorted:
+        device, xp = self.device, self.device.xp
+        ranked = device.zeros((self.genes, self.samples), np.uint16)
+
+        def sort(genes: slice) -> None:  # fmin turns NaN into infinity, which sorts several times faster
+            ranked[genes] = xp.argsort(xp.fmin(self.values[genes, : self.samples], np.inf), axis=1)
+
+        device.for_blocks(self.genes, 16 * self.samples, sort)
+        result = Sorted(self.values, ranked, device.zeros((self.genes,), np.int32))
+        device.launch(mark_steps, self.genes, result, Scratch((self.samples,), np.uint16))
+        return result
+
+    @cached_property
+    def tables(self) -> mdl.Tables:
+        count = np.arange(self.samples + 2)
+        log = np.log(np.maximum(count, 1))
+        t_log_t = np.rint(count * log * mdl.UNIT).astype(np.int64)
+        class_price = count * np.log(3) + np.log1p(-2 * 3.0 ** -np.maximum(count, 1))
+        return mdl.Tables(*map(self.device.upload, (t_log_t, np.diff(t_log_t), log, class_price)))

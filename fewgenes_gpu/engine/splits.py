@@ -1,0 +1,120 @@
+"""Splits: which rows train, which are tested, and under which labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+HOLDOUT = 10  # one in ten is tested
+
+
+@dataclass(frozen=True)
+class Splits:
+    """A batch of splits, one to a row. A sample may be in neither part."""
+
+    labels: Ints  # [split, sample]
+    train: Mask  # [split, sample]
+    tests: Ints  # [split, place]: test rows, then -1
+
+    @classmethod
+    def of(cls, labels: Ints, train: Mask, test: Mask) -> "Splits":
+        rows = np.argsort(~test, axis=1, kind="stable")[:, : max(1, test.sum(1).max())]
+        tests = np.where(np.take_along_axis(test, rows, 1), rows, -1)
+        return cls(np.broadcast_to(labels, train.shape), train, tests.astype(np.int32))
+
+    @classmethod
+    def given(cls, labels: Ints, tests: Sequence[Ints]) -> "Splits":
+        """Each split trains on all but its test rows, which keep their order."""
+        train = np.ones((len(tests), len(labels)), bool)
+        rows = np.full((len(tests), max([1, *map(len, tests)])), -1, np.int32)
+        for split, test in enumerate(tests):
+            train[split, test], rows[split, : len(test)] = False, test
+        return cls(np.broadcast_to(labels, train.shape), train, rows)
+
+    @classmethod
+    def whole(cls, labels: Ints) -> "Splits":
+        """The one split in which every sample trains."""
+        return cls.given(labels, [np.zeros(0, int)])
+
+    @classmethod
+    def join(cls, batches: Sequence["Splits"]) -> "Splits":
+        width = max(batch.tests.shape[1] for batch in batches)
+        tests = [np.pad(b.tests, ((0, 0), (0, width - b.tests.shape[1])), constant_values=-1) for b in batches]
+        return cls(np.vstack([b.labels for b in batches]), np.vstack([b.train for b in batches]), np.vstack(tests))
+
+    def __len__(self) -> int:
+        return len(self.train)
+
+    def __getitem__(self, which: slice) -> "Splits":
+        return Splits(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    def test_rows(self, split: int) -> Ints:
+        return self.tests[split][self.tests[split] >= 0]
+
+    @property
+    def truth(self) -> Ints:
+        """The labels of `tests`, and -1 where that has -1."""
+        return np.where(self.tests >= 0, np.take_along_axis(self.labels, self.tests, 1), -1)
+
+    @property
+    def test_ratio(self) -> float:
+        return float((self.tests >= 0).sum() / self.train.sum())
+
+
+def classes_in_groups(labels: Ints, groups: Ints, among: Mask | None = None) -> Mask:
+    """[group, class]: whether the group has a sample of the class."""
+    holds = np.zeros((groups.max() + 1, labels.max() + 1), bool)
+    holds[(groups, labels) if among is None else (groups[among], labels[among])] = True
+    return holds
+
+
+def _shuffled_by_stratum(holds: Mask, count: int, rng: np.random.Generator) -> Ints:
+    """`count` random orders of the groups that can be tested, with those that hold the same classes adjacent."""
+    only_source = holds[:, holds.sum(0) == 1].any(1)
+    testable = np.flatnonzero(holds.any(1) & ~only_source)
+    packed = np.packbits(holds[testable], axis=1)
+    strata = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+    return testable[np.argsort(strata + rng.random((count, len(testable))), axis=1)]
+
+
+def holdouts(labels: Ints, groups: Ints, count: int, rng: np.random.Generator, among: Mask | None = None) -> Splits:
+    """Stratified 90/10 holdouts of whole groups, drawn from the samples in `among`.
+
+    Every tenth group of a stratified order is tested, from a random start, so each class and the total are
+    within one group of a tenth.
+    """
+    holds = classes_in_groups(labels, groups, among)
+    orders = _shuffled_by_stratum(holds, count, rng)
+    step = max(1, min(HOLDOUT, orders.shape[1]))
+    tested = np.zeros((count, len(holds)), bool)
+    np.put_along_axis(tested, orders, np.arange(orders.shape[1]) % step == rng.integers(step, size=(count, 1)), 1)
+    for split, lost in np.argwhere((tested.astype(float) @ holds == holds.sum(0)) & holds.any(0)):
+        if tested[split, holds[:, lost]].all():  # only groups of mixed classes can take a whole class with them
+            tested[split, rng.choice(np.flatnonzero(holds[:, lost]))] = False
+    test, inside = tested[:, groups], True if among is None else among
+    return Splits.of(labels, ~test & inside, test & inside)
+
+
+def folds(labels: Ints, groups: Ints, count: int, rng: np.random.Generator) -> Splits:
+    """Stratified folds of whole groups; fewer if the groups are. A class's only group always trains."""
+    order = _shuffled_by_stratum(classes_in_groups(labels, groups), 1, rng)[0]
+    count = min(count, len(order))
+    fold_of = np.full(groups.max() + 1, -1)
+    fold_of[order] = np.arange(len(order)) % count
+    test = fold_of[groups] == np.arange(count)[:, None]
+    return Splits.of(labels, ~test, test)
+
+
+def permuted(labels: Ints, groups: Ints, rng: np.random.Generator, within: bool) -> Ints:
+    """The labels shuffled among whole groups, or `within` each."""
+    if within:
+        shuffled = np.empty_like(labels)
+        shuffled[np.argsort(groups, kind="stable")] = labels[np.argsort(groups + rng.random(len(groups)))]
+        return shuffled
+    of_group = np.empty(groups.max() + 1, labels.dtype)
+    of_group[groups] = labels
+    return rng.permutation(of_group)[groups]

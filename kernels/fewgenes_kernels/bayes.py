@@ -1,0 +1,125 @@
+"""Weka's Naive Bayes: values are rounded to a grid, and a likelihood is the normal mass of one cell."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .moments import Moments, Training
+from .sorted_walk import Sorted, walk
+from .team import (
+    Array,
+    Pack,
+    Work,
+    each,
+    inline,
+    larger,
+    load,
+    nearest,
+    own,
+    packs,
+    problems,
+    slot,
+    smaller,
+    splat,
+    store,
+    sync,
+    where,
+)
+
+LEAST_MASS = 1e-75
+RESCALE = 1e150
+FARTHEST = 19.0  # standard deviations; the tail beyond is far below LEAST_MASS
+
+
+def _tail_polynomial() -> tuple[float, ...]:
+    """P with tail(x) = exp(-x**2 / 2) * t * P(t - 1/2) at t = 4 / (4 + x), highest power first."""
+
+    def factor(shifted: float) -> float:
+        x = 4 / (shifted + 0.5) - 4
+        return math.erfc(x / math.sqrt(2)) / 2 * math.exp(x * x / 2) / (shifted + 0.5)
+
+    series = np.polynomial.Chebyshev.interpolate(np.vectorize(factor), 15, [4 / (4 + FARTHEST) - 0.5, 0.5])
+    return tuple(float(term) for term in series.convert(kind=np.polynomial.Polynomial).coef[::-1])
+
+
+TAIL = _tail_polynomial()
+EXPONENTIAL = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
+
+
+class Normals(NamedTuple):
+    """Means and spreads count cells of the grid."""
+
+    cell: Array  # [panel, gene]: the width of a cell
+    mean: Array  # [panel, class, gene]
+    spread: Array  # [panel, class, gene]
+
+
+@inline
+def normal_tail(x: Pack) -> Pack:
+    """The standard normal mass above x >= 0, to 11 digits. Libraries offer no erfc or exp on packs."""
+    x = smaller(x, FARTHEST)
+    t, small = 4 / (4 + x), x * x * (-0.5 / 1024)
+    factor, power = splat(TAIL[0]), splat(EXPONENTIAL[0])
+    for degree in range(1, len(TAIL)):
+        factor = factor * (t - 0.5) + TAIL[degree]
+    for degree in range(1, len(EXPONENTIAL)):
+        power = power * small + EXPONENTIAL[degree]
+    for _ in range(10):
+        power = power * power
+    return power * t * factor
+
+
+def fit_normals(
+    work: Work, out: Normals, panels: Array, genes: Sorted, moments: Moments, training: Training, lists: Array
+) -> None:
+    """A problem is one split's panel. Scratch, for each lane: lists[samples + 1]."""
+    entries = lists[slot(work)]
+    for s in problems(work):
+        rows, starts = training.rows[s], training.starts[s]
+        for k in each(0, panels.shape[1]):
+            gene = panels[s, k]
+            if gene < 0:
+                continue
+            values, mean, span, steps = genes.values[gene], moments.mean[s, gene], moments.span[s, gene], -1
+            for p in range(walk(entries, genes, gene, mean, training.labels[s])):
+                steps += entries[own(p)] & 1
+            cell = out.cell[s, k] = span / steps if span > 0 else 0.01
+            middle = nearest(mean / cell)
+            for c in range(starts.shape[0] - 1):
+                total, squares, count = 0.0, 0.0, max(starts[c + 1] - starts[c], 1)
+                for place in range(starts[c], starts[c + 1]):
+                    value = values[rows[place]]
+                    offset = nearest(where(value == value, value, mean) / cell) - middle
+                    total, squares = total + offset, squares + offset * offset
+                out.mean[s, c, k] = middle + total / count
+                out.spread[s, c, k] = max(math.sqrt(max(count * squares - total * total, 0.0)) / count, 1 / 6)
+
+
+def log_posteriors(
+    work: Work, out: Array, normals: Normals, prior: Array, queries: Array, counts: Array, rows: Array
+) -> None:
+    """out[panel, size, class, query], up to a constant. A problem is one class of a panel. Scratch: rows[2, query]."""
+    products, rescales, classes, width = rows[slot(work), 0], rows[slot(work), 1], out.shape[2], out.shape[3]
+    for problem in problems(work):
+        panel, c, count = problem // classes, problem % classes, 0
+        for j in packs(0, width):
+            store(products, j, splat(prior[panel, c])), store(rescales, j, splat(0.0))
+        for k in range(counts.shape[1]):
+            for j in packs(0, width):
+                product, rescaled = load(products, j), load(rescales, j)
+                for gene in range(count, counts[panel, k]):
+                    cell, sharpness = normals.cell[panel, gene], 1 / normals.spread[panel, c, gene]
+                    gap = abs(nearest(load(queries[panel, gene], j) / cell) - normals.mean[panel, c, gene])
+                    inner = normal_tail(abs(gap - 0.5) * sharpness)
+                    mass = where(gap < 0.5, 1 - inner, inner) - normal_tail((gap + 0.5) * sharpness)
+                    product = product * larger(mass, LEAST_MASS)
+                    tiny = product < 1 / RESCALE
+                    product, rescaled = where(tiny, product * RESCALE, product), rescaled + where(tiny, 1.0, 0.0)
+                store(products, j, product), store(rescales, j, rescaled)
+            count = counts[panel, k]
+            sync()
+            for t in each(0, width):
+                logarithm = math.log(products[t]) if products[t] > 0 else -math.inf
+                out[panel, k, c, t] = logarithm - rescales[t] * math.log(RESCALE)
+            sync()

@@ -1,0 +1,97 @@
+"""Distances between all samples, under each split's own scaling of the genes."""
+
+from .algebra import centred, fill
+from .team import (
+    Array,
+    Work,
+    double_packs,
+    each,
+    inline,
+    larger,
+    load,
+    next_pack,
+    packs,
+    pick,
+    problems,
+    slot,
+    splat,
+    square_root,
+    store,
+    sync,
+)
+
+TILE = 64  # samples along each side of a problem
+DEPTH = 32  # genes handled in one pass over a tile
+BATCH = 1024  # genes searched at once for those that need adding
+
+
+@inline
+def _add_gaps(out: Array, i: int, stop: int, left: Array, right: Array, depth: int, squared: bool) -> None:
+    """Add `depth` genes to the distances from samples i to i + 3 of `left` to the first `stop` of `right`."""
+    for j in double_packs(0, stop):
+        k = next_pack(j, stop)
+        a0, a1, a2, a3 = load(out[i], j), load(out[i + 1], j), load(out[i + 2], j), load(out[i + 3], j)
+        b0, b1, b2, b3 = load(out[i], k), load(out[i + 1], k), load(out[i + 2], k), load(out[i + 3], k)
+        for t in range(depth):
+            c, u, v = left[t], load(right[t], j), load(right[t], k)
+            u0, u1, u2, u3 = u - c[i], u - c[i + 1], u - c[i + 2], u - c[i + 3]
+            v0, v1, v2, v3 = v - c[i], v - c[i + 1], v - c[i + 2], v - c[i + 3]
+            if squared:
+                a0, a1, a2, a3 = a0 + u0 * u0, a1 + u1 * u1, a2 + u2 * u2, a3 + u3 * u3
+                b0, b1, b2, b3 = b0 + v0 * v0, b1 + v1 * v1, b2 + v2 * v2, b3 + v3 * v3
+            else:
+                a0, a1, a2, a3 = a0 + abs(u0), a1 + abs(u1), a2 + abs(u2), a3 + abs(u3)
+                b0, b1, b2, b3 = b0 + abs(v0), b1 + abs(v1), b2 + abs(v2), b3 + abs(v3)
+        store(out[i], j, a0), store(out[i + 1], j, a1), store(out[i + 2], j, a2), store(out[i + 3], j, a3)
+        store(out[i], k, b0), store(out[i + 1], k, b1), store(out[i + 2], k, b2), store(out[i + 3], k, b3)
+
+
+def sample_distances(
+    work: Work, out: Array, values: Array, mean: Array, scale: Array, base: Array, base_scale: Array, squared: bool,
+    sums: Array, panels: Array, extras: Array, picks: Array,
+) -> None:  # fmt: skip
+    """out[split] = Manhattan or squared Euclidean distances on genes scaled by scale[split].
+
+    `base` holds those distances under `base_scale`, which is never larger, so only genes whose scale differs are
+    visited, and nothing is ever subtracted. A problem is one tile of one split's lower triangle.
+    Scratch: sums[TILE, TILE], panels[2, DEPTH, TILE], extras[BATCH], picks[BATCH].
+    """
+    total, extra, picked = sums[slot(work)], extras[slot(work)], picks[slot(work)]
+    genes, width = values.shape
+    side = (width + TILE - 1) // TILE
+    for problem in problems(work):
+        s, row, column = problem // (side * (side + 1) // 2), 0, problem % (side * (side + 1) // 2)
+        while column > row:
+            row, column = row + 1, column - row - 1
+        top, edge, diagonal = row * TILE, column * TILE, row == column
+        height, across = min(TILE, width - top), min(TILE, width - edge)
+        left, right = panels[slot(work), 0], panels[slot(work), 0 if diagonal else 1]
+        sync()
+        for i in range(height):
+            fill(total[i], TILE, 0.0)
+        for first in range(0, genes, BATCH):
+            count = min(BATCH, genes - first)
+            for j in packs(0, count):  # negated, for `pick`
+                mine, shared = load(scale[s], first + j), load(base_scale, first + j)
+                more = larger(mine - shared, splat(0.0))
+                store(extra, j, 0.0 - (square_root(more * (mine + shared)) if squared else more))
+            count = pick(picked, extra, count, -5e-324)
+            for start in range(0, count, DEPTH):
+                depth = min(DEPTH, count - start)
+                for t in range(depth):
+                    gene, factor = first + picked[start + t], extra[picked[start + t]]
+                    for j in packs(0, height):
+                        store(left[t], j, centred(load(values[gene], top + j), mean[s, gene]) * factor)
+                    for j in packs(0, 0 if diagonal else across):
+                        store(right[t], j, centred(load(values[gene], edge + j), mean[s, gene]) * factor)
+                sync()
+                for i in range(0, height, 4):
+                    stop = i + 4 if diagonal else across
+                    if squared:
+                        _add_gaps(total, i, stop, left, right, depth, True)
+                    else:
+                        _add_gaps(total, i, stop, left, right, depth, False)
+                sync()
+        for i in range(height):
+            for j in each(0, i + 1 if diagonal else across):
+                out[s, top + i, edge + j] = out[s, edge + j, top + i] = total[i, j] + base[top + i, edge + j]

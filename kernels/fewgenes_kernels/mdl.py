@@ -1,0 +1,116 @@
+"""Fayyad and Irani's discretisation, with a lane for each gene.
+
+Entropies are kept as N * H in fixed point, from a table of t * ln(t). Sums of whole numbers are exact, so a cut
+cannot depend on the order of the classes.
+"""
+
+from typing import NamedTuple
+
+from .moments import Training
+from .sorted_walk import Sorted, walk
+from .team import Array, Work, each, inline, own, problems, slot
+
+UNIT = 2.0**40  # one nat
+BLOCK = 128  # genes in a problem
+NONE = 1 << 62
+
+
+class Tables(NamedTuple):
+    """Functions of a count t."""
+
+    t_log_t: Array  # in UNITs
+    step: Array  # t_log_t[t + 1] - t_log_t[t]
+    log: Array
+    class_price: Array  # ln(3**t - 2)
+
+
+class Cuts(NamedTuple):
+    """Arrays of [split, gene], all 0 for a gene without a cut. Entropies are in nats."""
+
+    count: Array
+    information: Array  # between the bins and the class
+    entropy: Array  # of the bins
+    places: Array  # [split, gene, word]: bit p is set if a bin starts at the p-th training value
+
+
+@inline
+def _count(counts: Array, classes: int, entries: Array, start: int, stop: int) -> None:
+    for c in range(classes):
+        counts[own(c)] = 0
+    for p in range(start, stop):
+        counts[own(entries[own(p)] >> 1)] += 1
+
+
+@inline
+def _best_cut(entries: Array, start: int, stop: int, whole: int, left: Array, right: Array, tables: Tables) -> tuple[int, int, int]:
+    """The least N * E, the leftmost place that has it, and the number of candidates. Moves `right` into `left`."""
+    best, place, candidates, tolerance = NONE, start, 0, stop - start + 16
+    cost, entry = whole - tables.t_log_t[stop - start], entries[own(start)]
+    for p in range(start + 1, stop):
+        c = own(entry >> 1)
+        before, after = left[c], right[c] - 1
+        left[c], right[c] = before + 1, after
+        cost += tables.step[after] - tables.step[before]
+        entry = entries[own(p)]
+        here = cost + tables.t_log_t[p - start] + tables.t_log_t[stop - p] + (((entry & 1) - 1) & NONE)
+        candidates += entry & 1
+        better = (here - best) >> 63
+        best, place = best + ((here - tolerance - best) & better), place + ((p - place) & better)
+    return best + tolerance, place, candidates
+
+
+@inline
+def _spread(counts: Array, classes: int, size: int, tables: Tables) -> tuple[int, int]:
+    """N * H of some class counts, and how many classes are present."""
+    total, present = tables.t_log_t[size], 0
+    for c in range(classes):
+        total, present = total - tables.t_log_t[counts[own(c)]], present + (counts[own(c)] > 0)
+    return total, present
+
+
+def cut_genes(
+    work: Work, out: Cuts, genes: Sorted, mean: Array, training: Training, tables: Tables, lists: Array, tallies: Array
+) -> None:
+    """A problem is a block of genes in one split. Scratch, for each lane: lists[2, samples + 1], tallies[3, class]."""
+    entries, ends = lists[slot(work), 0], lists[slot(work), 1]
+    totals, left, right = tallies[slot(work), 0], tallies[slot(work), 1], tallies[slot(work), 2]
+    splits, classes = training.starts.shape[0], training.starts.shape[1] - 1
+    for problem in problems(work):
+        first, s = problem // splits * BLOCK, problem % splits
+        for gene in each(first, min(first + BLOCK, genes.order.shape[0])):
+            size = walk(entries, genes, gene, mean[s, gene], training.labels[s])
+            for c in range(classes):
+                totals[own(c)] = training.starts[s, c + 1] - training.starts[s, c]
+            start, stop, waiting, cuts, gained, spread = 0, size, 0, 0, 0, tables.t_log_t[size]
+            while start < size:  # the segments, from left to right; `ends` is the stack of those to come
+                whole, present = _spread(totals, classes, stop - start, tables)
+                accepted = False
+                if present > 1:
+                    for c in range(classes):
+                        left[own(c)], right[own(c)] = 0, totals[own(c)]
+                    cost, place, candidates = _best_cut(entries, start, stop, whole, left, right, tables)
+                    price = tables.log[candidates] + tables.class_price[present]
+                    margin = whole - cost - price * UNIT + present * whole / (stop - start)
+                    if cost < whole - (stop - start + 16) and margin > 2 * cost / (stop - start):
+                        # The sides' own price is at least 2 E, which most genes cannot pay.
+                        _count(left, classes, entries, start, place)
+                        for c in range(classes):
+                            right[own(c)] = totals[own(c)] - left[own(c)]
+                        low, low_present = _spread(left, classes, place - start, tables)
+                        high, high_present = _spread(right, classes, stop - place, tables)
+                        accepted = margin > low_present * low / (place - start) + high_present * high / (stop - place)
+                    if accepted:
+                        out.places[s, gene, place >> 6] |= 1 << (place & 63)
+                        ends[own(waiting)] = stop
+                        stop, waiting, cuts, gained = place, waiting + 1, cuts + 1, gained + whole - cost
+                        for c in range(classes):
+                            totals[own(c)] = left[own(c)]
+                if not accepted:
+                    start, spread = stop, spread - tables.t_log_t[stop - start]
+                    if waiting:
+                        waiting -= 1
+                        stop = ends[own(waiting)]
+                        _count(totals, classes, entries, start, stop)
+            out.count[s, gene] = cuts
+            out.information[s, gene] = gained / (size * UNIT)
+            out.entropy[s, gene] = spread / (size * UNIT)

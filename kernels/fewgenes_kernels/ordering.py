@@ -1,0 +1,109 @@
+"""Finding the few smallest or best of many values, without sorting them all."""
+
+from math import inf
+
+from .team import (
+    Array,
+    Work,
+    each,
+    larger,
+    leader,
+    load,
+    nearest,
+    packs,
+    padded,
+    pick,
+    positions,
+    problems,
+    slot,
+    smaller,
+    splat,
+    store,
+    sync,
+    team_max,
+    team_min,
+    team_sum,
+    where,
+)
+
+DECIMALS = 1e10  # scores are compared at ten decimals
+
+
+def cutoff(values: Array, count: int, wanted: int, spare: int) -> float:
+    """A limit that `wanted` to `wanted + spare` of values[:count] do not exceed, or more if ties force it.
+
+    The values are whole numbers below 2**52, or infinite; at least `wanted` are finite. The padding is overwritten.
+    """
+    for j in each(count, padded(count)):
+        values[j] = inf
+    sync()
+    least, most = splat(inf), splat(-inf)
+    for j in packs(0, count):
+        v = load(values, j)
+        least, most = smaller(v, least), larger(where(v < inf, v, -inf), most)
+    low, high = team_min(least) - 1, team_max(most)
+    if wanted == 1:
+        return low + 1
+    below, within, halve = 0.0, float(count), False
+    while high - low > 1 and within > wanted + spare:
+        # Interpolation is quick on smooth values, and halving in turn bounds the worst case.
+        share = 0.5 if halve else (wanted + 0.5 * spare - below) / (within - below)
+        middle = min(max(nearest(low + share * (high - low)), low + 1), high - 1)
+        hits = splat(0.0)
+        for j in packs(0, count):
+            hits += where(load(values, j) <= middle, 1.0, 0.0)
+        found, halve = team_sum(hits), not halve
+        if found < wanted:
+            low, below = middle, found
+        else:
+            high, within = middle, found
+    return high
+
+
+def best_genes(work: Work, out: Array, scores: Array, explained: Array, genes: int, keys: Array, picks: Array) -> None:
+    """out[split] = the best genes in order: by score, then by explained variance, then the earlier one.
+
+    Scores lie within ±100,000. Scratch: keys[2, padded genes], picks[genes].
+    """
+    key, second, picked, top = keys[slot(work), 0], keys[slot(work), 1], picks[slot(work)], out.shape[1]
+    for s in problems(work):
+        for j in packs(0, genes):
+            store(key, j, nearest(load(scores[s], j) * -DECIMALS))
+        for level in range(2):
+            sync()
+            limit = cutoff(key, genes, top, 0)
+            for j in packs(0, genes):  # only the genes at the limit are still undecided
+                tie_break = nearest(load(explained[s], j) * -DECIMALS) if level == 0 else positions(j)
+                v = load(key, j)
+                store(key, j, where(v < limit, -2 * DECIMALS, where(v == limit, tie_break, inf)))
+        sync()
+        pick(picked, key, genes, cutoff(key, genes, top, 0))
+        for q in each(0, padded(top)):
+            key[q] = nearest(scores[s, picked[q]] * DECIMALS) if q < top else -inf
+            second[q] = nearest(explained[s, picked[q]] * DECIMALS) if q < top else -inf
+        sync()
+        for q in range(top):
+            ahead = splat(0.0)
+            for j in packs(0, top):
+                v, w = load(key, j), load(second, j)
+                on_tie = where(w == second[q], where(positions(j) < q, 1.0, 0.0), where(w > second[q], 1.0, 0.0))
+                ahead += where(v == key[q], on_tie, where(v > key[q], 1.0, 0.0))
+            place = int(team_sum(ahead))
+            if leader():
+                out[s, place] = picked[q]
+        sync()
+
+
+def first_distinct(work: Work, out: Array, candidates: Array, seen: Array) -> None:
+    """out[split] = the first distinct genes among candidates[split], then -1. Scratch: seen[genes]."""
+    last_seen_in = seen[slot(work)]
+    for s in problems(work):
+        if leader():
+            count = 0
+            for q in range(candidates.shape[1]):
+                gene = candidates[s, q]
+                if gene >= 0 and count < out.shape[1] and last_seen_in[gene] != s + 1:
+                    out[s, count], last_seen_in[gene] = gene, s + 1
+                    count += 1
+            for q in range(count, out.shape[1]):
+                out[s, q] = -1

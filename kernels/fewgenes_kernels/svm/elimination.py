@@ -1,0 +1,181 @@
+"""SVM-RFE: a team follows one chain of eliminations from all genes down to one.
+
+Every step screens the weights in 16 bits, with a bound on the error, and then weighs in float64 each gene that
+could be among the lightest. The screen therefore never changes which genes leave.
+"""
+
+import math
+from typing import NamedTuple
+
+from ..algebra import Genes, centred
+from ..moments import Moments, Training
+from ..ordering import cutoff
+from ..team import (
+    Array,
+    Work,
+    copy_narrow,
+    crews,
+    each,
+    inline,
+    larger,
+    leader,
+    load,
+    narrow_packs,
+    narrow_product,
+    narrow_zero,
+    nearest,
+    packs,
+    pick,
+    problems,
+    slot,
+    splat,
+    store,
+    store_narrow,
+    store_sums,
+    sync,
+    team_max,
+    team_sum,
+    where,
+)
+from .gram import change_genes, forget_genes, weigh_genes
+from .solver import set_label, solve
+from .state import BETA, DEPTH, FREE, HIGH, LOW, SPARE, STAMP, Svm, svm_in
+
+TIE = 1e-11  # weights tie when they agree to this share of the duals' total size
+REFRESH = 64  # the Gram matrix is made afresh when the genes have shrunk by this factor
+
+
+class Chain(NamedTuple):
+    """Scratch arrays, zero at first."""
+
+    rough: Array  # int16 [genes + 4, narrow-padded samples]: the remaining genes, in the order of the list
+    rough_duals: Array  # int16 [narrow-padded samples]
+    keys: Array  # [padded genes]
+    lists: Array  # [4, genes]
+
+
+@inline
+def _start(svm: Svm, size: int, distances: Array, labels: Array, positive: int, trained: int, genes: int) -> None:
+    """Set the labels, and centre the squared distances into the Gram matrix of mean-centred genes."""
+    vectors, lengths = svm.vectors, svm.vectors[SPARE]
+    for i in each(0, size):
+        label = labels[i] if i < labels.shape[0] else -1
+        set_label(svm, i, 0.0 if label < 0 else 1.0 if label == positive else -1.0)
+        svm.indices[STAMP, i] = genes
+    sync()
+    overall, first = 0.0, -1
+    for i in range(size):
+        total = splat(0.0)
+        if vectors[LOW, i] < vectors[HIGH, i]:
+            first = i if first < 0 else first
+            for j in packs(0, size):
+                total += where(load(vectors[LOW], j) < load(vectors[HIGH], j), load(distances[i], j), 0.0)
+        mean = team_sum(total) / trained
+        overall += mean / trained
+        if leader():
+            lengths[i] = mean
+    if leader():
+        vectors[FREE, first] = -1.0
+    sync()
+    for i in range(size):
+        for j in packs(0, size):
+            product = 0.5 * (lengths[i] - overall + load(lengths, j) - load(distances[i], j))
+            store(svm.gram[i], j, where(load(vectors[LOW], j) < load(vectors[HIGH], j), product, 0.0))
+
+
+@inline
+def _screen(svm: Svm, size: int, chain: Chain, count: int, levels: float) -> tuple[float, float, float]:
+    """Put rough sizes of the weights in `keys`. Returns their unit, a bound on their error, and the duals' total."""
+    beta, rough, duals, keys = svm.vectors[BETA], chain.rough, chain.rough_duals, chain.keys
+    mass, largest, support = splat(0.0), splat(0.0), splat(0.0)
+    for j in packs(0, size):
+        v = abs(load(beta, j))
+        mass, largest, support = mass + v, larger(v, largest), support + where(v > 0, 1.0, 0.0)
+    total, used = team_sum(mass) + 1e-100, team_sum(support)
+    factor = min(32767 / (team_max(largest) + 1e-100), (2.0**31 / levels - size) / total)  # so that sums fit 32 bits
+    for j in packs(0, size):
+        store_narrow(duals, j, nearest(load(beta, j) * factor))
+    sync()
+    for r in crews(count):
+        a = b = c = d = narrow_zero()
+        for j in narrow_packs(rough.shape[1]):
+            a, b = a + narrow_product(rough[r], duals, j), b + narrow_product(rough[r + 1], duals, j)
+            c, d = c + narrow_product(rough[r + 2], duals, j), d + narrow_product(rough[r + 3], duals, j)
+        store_sums(keys, r, a, b, c, d)
+    sync()
+    for j in packs(0, count):
+        store(keys, j, abs(load(keys, j)))
+    sync()
+    return 1 / (factor * levels), 0.5 * (factor * total + used * levels) + used, total
+
+
+@inline
+def _drop_lightest(svm: Svm, size: int, genes: Genes, chain: Chain, count: int, drop: int, levels: float, out: Array) -> None:
+    """Move the `drop` lightest of the first `count` listed genes behind the rest, and enter them in the ranking."""
+    keys, listed, near, named, leaving = chain.keys, genes.listed, chain.lists[1], chain.lists[2], chain.lists[3]
+    unit, error, total = _screen(svm, size, chain, count, levels)
+    limit = cutoff(keys, count, drop, drop // 16) + 2 * error + 2 * TIE * total / unit
+    found = pick(near, keys, count, limit)
+    for q in each(0, found):
+        named[q] = listed[near[q]]
+    # One whole number orders by weight and then by gene, as Weka drops the earlier of equal genes first.
+    span = genes.values.shape[0]
+    grid = 1 / max(TIE * total, (limit + error) * unit * span / 2.0**51)
+    for first in range(0, found, DEPTH):
+        weigh_genes(svm, size, genes, named, first, min(DEPTH, found - first))
+        for q in each(first, min(first + DEPTH, found)):
+            keys[q] = nearest(abs(svm.vectors[SPARE, q - first]) * grid) * span + named[q]
+    pick(leaving, keys, found, cutoff(keys, found, drop, 0))
+    for q in each(0, drop if count - drop < out.shape[0] else 0):
+        place = count - 1
+        for other in range(drop):
+            place -= keys[leaving[other]] < keys[leaving[q]]
+        if place < out.shape[0]:
+            out[place] = named[leaving[q]]
+    for q in range(drop):  # from the back, so that what fills a gap is never itself leaving
+        gap, last = near[leaving[drop - 1 - q]], count - 1 - q
+        for j in packs(0, size):
+            copy_narrow(chain.rough[gap], chain.rough[last], j)
+        if leader():
+            listed[gap], listed[last] = listed[last], listed[gap]
+    sync()
+
+
+def eliminate(
+    work: Work, out: Array, failures: Array, values: Array, moments: Moments, training: Training, distances: Array,
+    svms: Svm, chains: Chain,
+) -> None:  # fmt: skip
+    """out[split, c] = the best genes for class c against the rest. It is left alone if the class does not train."""
+    svm, mine = svm_in(svms, slot(work)), slot(work)
+    chain = Chain(chains.rough[mine], chains.rough_duals[mine], chains.keys[mine], chains.lists[mine])
+    total, size = values.shape
+    levels = math.floor(math.sqrt(2.0**31 / size))  # balances the genes' rounding against the duals'
+    for problem in problems(work):
+        s, positive = problem // out.shape[1], problem % out.shape[1]
+        starts, genes = training.starts[s], Genes(values, moments.mean[s], moments.scale[s], chain.lists[0])
+        if starts[positive] == starts[positive + 1]:
+            continue
+        sync()
+        _start(svm, size, distances[s], training.labels[s], positive, starts[starts.shape[0] - 1], total)
+        for gene in range(total):
+            row, centre, scale = values[gene], genes.centre[gene], genes.scale[gene] * levels
+            for j in packs(0, size):
+                trains = load(svm.vectors[LOW], j) < load(svm.vectors[HIGH], j)
+                store_narrow(chain.rough[gene], j, where(trains, nearest(centred(load(row, j), centre) * scale), 0.0))
+        for gene in each(0, total):
+            genes.listed[gene] = gene
+        count = fresh = total
+        while count > 1:
+            if not solve(svm, size, genes, count):
+                if leader():
+                    failures[s, positive] = 1
+                break
+            drop = max(1, (count + 1) // 20)  # Weka's 5% counts the class column too
+            _drop_lightest(svm, size, genes, chain, count, drop, levels, out[s, positive])
+            before, count = count, count - drop
+            if count * REFRESH < fresh:
+                forget_genes(svm, size)
+                before, fresh = 0, count
+            change_genes(svm, size, genes, before, count)
+        if leader():
+            out[s, positive, 0] = genes.listed[0]

@@ -1,0 +1,75 @@
+"""The Gram matrix as genes come and go. Only the rows of free samples are kept current."""
+
+from ..algebra import Genes, centred, column_product, fill, row_products, update_rows
+from ..team import Array, each, inline, leader, load, packs, pick, store, sync
+from .state import BETA, DEPTH, FREE, GRADIENT, HIGH, LOW, PICKED, SPARE, STAMP, Svm
+
+
+def weigh_genes(svm: Svm, size: int, genes: Genes, listed: Array, first: int, count: int) -> None:
+    """Scale up to DEPTH genes, listed[first:first + count], into the panel, and put their weights in SPARE."""
+    sync()
+    for t in range((count + 3) & -4):
+        gene = listed[first + min(t, count - 1)]
+        values, centre, scale = genes.values[gene], genes.centre[gene], genes.scale[gene] if t < count else 0.0
+        for j in packs(0, size):
+            store(svm.panel[t], j, centred(load(values, j), centre) * scale)
+    sync()
+    row_products(svm.vectors[SPARE], svm.panel, count, svm.vectors[BETA], size, size)
+    sync()
+
+
+def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int) -> None:
+    """Go from the first `before` listed genes to the first `after`, keeping the duals."""
+    gradient, free, sign = svm.vectors[GRADIENT], svm.indices[PICKED], 1.0 if after > before else -1.0
+    last = pick(free, svm.vectors[FREE], size, -1.0) - 1
+    for first in range(min(before, after), max(before, after), DEPTH):
+        count = min(DEPTH, max(before, after) - first)
+        weigh_genes(svm, size, genes, genes.listed, first, count)
+        for j in packs(0, size):
+            store(gradient, j, load(gradient, j) - sign * column_product(svm.vectors[SPARE], svm.panel, 0, count, j))
+        for p in range(0, last + 1, 4):
+            rows = free[p], free[min(p + 1, last)], free[min(p + 2, last)], free[min(p + 3, last)]
+            update_rows(svm.gram, rows, 0, size, sign, svm.panel, svm.panel, 0, count)
+    for p in each(0, last + 1):
+        svm.indices[STAMP, free[p]] = after
+    sync()
+
+
+def forget_genes(svm: Svm, size: int) -> None:
+    """Go to no genes, keeping the duals. No rounding error survives this."""
+    sync()
+    for i in range(size):
+        if svm.vectors[FREE, i]:
+            fill(svm.gram[i], size, 0.0)
+    for i in each(0, size):
+        svm.vectors[GRADIENT, i] = svm.vectors[LOW, i] + svm.vectors[HIGH, i]
+        svm.indices[STAMP, i] = 0
+    sync()
+
+
+@inline
+def _term(genes: Genes, place: int, last: int, i: int, sign: float) -> tuple[Array, float, float]:
+    gene = genes.listed[min(place, last - 1)]
+    values, centre, scale = genes.values[gene], genes.centre[gene], genes.scale[gene] if place < last else 0.0
+    return values, centre, sign * centred(values[i], centre) * scale * scale
+
+
+def catch_up(svm: Svm, size: int, genes: Genes, count: int, i: int) -> None:
+    """Make row i sum over the first `count` listed genes: from what changed, or afresh if that is less work."""
+    row, since = svm.gram[i], svm.indices[STAMP, i]
+    if since == count:
+        return
+    sync()
+    first, last, sign = (since, count, 1.0) if since < count else (count, since, -1.0)
+    if last - first >= count:
+        first, last, sign = 0, count, 1.0
+        fill(row, size, 0.0)
+    for t in range(first, last, 4):
+        (x0, m0, c0), (x1, m1, c1) = _term(genes, t, last, i, sign), _term(genes, t + 1, last, i, sign)
+        (x2, m2, c2), (x3, m3, c3) = _term(genes, t + 2, last, i, sign), _term(genes, t + 3, last, i, sign)
+        for j in packs(0, size):
+            total = load(row, j) + c0 * centred(load(x0, j), m0) + c1 * centred(load(x1, j), m1)
+            store(row, j, total + c2 * centred(load(x2, j), m2) + c3 * centred(load(x3, j), m3))
+    if leader():
+        svm.indices[STAMP, i] = count
+    sync()

@@ -1,0 +1,54 @@
+"""Compile kernels for the CPU."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import register_jitable
+
+from ..team import NARROW_PAD
+from . import simd
+from .build import Builder, Kernel
+from .views import View
+
+# Kernels allocate nothing, so they need no reference counts.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _narrow_packs(stop: int) -> range:
+    return range(0, stop, NARROW_PAD)
+
+
+def _compile_helper(function: Any, inline: bool) -> Any:
+    return register_jitable(forceinline=inline, **_OPTIONS)(function)
+
+
+_BUILDER = Builder({**simd.PRIMITIVES, "narrow_packs": _narrow_packs}, _compile_helper)
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise TypeError("kernels take C-contiguous arrays")
+        return _view_type(value.dtype, value.ndim)
+    if isinstance(value, tuple):
+        return types.BaseTuple.from_types([_type_of(item) for item in value], type(value))
+    return numba.typeof(value)
+
+
+@cache
+def _view_type(dtype: Any, ndim: int) -> View:
+    return View(numba.from_dtype(dtype), ndim)
+
+
+@cache
+def _entry_point(kernel: Kernel, signature: tuple[Any, ...]) -> Any:
+    return numba.njit(nogil=True, cache=True, **_OPTIONS)(_BUILDER.kernel(kernel, "cpu")).compile(signature)
+
+
+def compiled(kernel: Kernel, args: tuple[Any, ...]) -> Callable[..., None]:
+    """`kernel` as machine code, to be called with a `Work` and arguments of the same types as `args`."""
+    return _entry_point(kernel, _type_of(((0, 0, 0), *args)).types)
