@@ -6,14 +6,25 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from .api import sweep
     from .dataset import Dataset
+    from .panel import Panel
+    from .panel_file import load_panel
     from .readers import load
+    from .result import Result
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "InputError", "load"]
+__all__ = ["Dataset", "InputError", "Panel", "Result", "load", "load_panel", "sweep"]
 
 # Imported on first use, so that `--help` does not wait for NumPy and Numba.
-_HOMES = {"Dataset": "dataset", "load": "readers"}
+_HOMES = {
+    "Dataset": "dataset",
+    "Panel": "panel",
+    "Result": "result",
+    "load": "readers",
+    "load_panel": "panel_file",
+    "sweep": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -52,7 +52,9 @@ class Classifier:
         return scores
 
 
-def class_scores(classifier: Classifier, device: Device, model: Model, queries: Array, counts: Array, classes: int) -> Array:
+def class_scores(
+    classifier: Classifier, device: Device, model: Model, queries: Array, counts: Array, classes: int
+) -> Array:
     out = device.zeros((*counts.shape, classes, queries.shape[2]))
     classifier.score(device, model, queries, counts, out)
     return out

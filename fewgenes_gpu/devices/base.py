@@ -45,6 +45,10 @@ class Device(ABC):
     def for_blocks(self, count: int, bytes_each: int, work: Callable[[slice], None]) -> None:
         """Call `work` on slices that cover range(count), small enough for the temporary arrays that it makes."""
 
+    def chunk_bytes(self, matrix_bytes: int) -> int:
+        """How much the arrays of one chunk of splits may take."""
+        return (self.memory - 2 * matrix_bytes) // 2
+
     @abstractmethod
     def _lanes(self, wanted: int) -> int: ...
 

@@ -21,6 +21,7 @@ from .base import Device
 
 CACHE_LINE = 64
 BLOCK_BYTES = 2**20
+CHUNK_BYTES = 48 * 2**20  # for each thread
 BATCH_SECONDS = 0.005  # batches of problems stop growing here, so that an interrupt is noticed
 
 
@@ -54,6 +55,10 @@ class Cpu(Device):
                 work(slice(block * step, min(block * step + step, count)))
 
         self._share(run, math.ceil(count / step), self.teams)
+
+    def chunk_bytes(self, matrix_bytes: int) -> int:
+        """Chunks need only be large enough to keep the threads busy."""
+        return min(super().chunk_bytes(matrix_bytes), max(CHUNK_BYTES * max(4, self.teams), matrix_bytes * 2 // 3))
 
     def _lanes(self, wanted: int) -> int:
         return 1

@@ -11,7 +11,9 @@ from ..devices import Scratch
 def solver_scratch(size: int) -> Svm:
     room = room_for(size)
     square = Scratch((room, room))
-    return Svm(square, square, square, Scratch((VECTORS, room)), Scratch((INDICES, room), np.int32), Scratch((DEPTH, room)))
+    return Svm(
+        square, square, square, Scratch((VECTORS, room)), Scratch((INDICES, room), np.int32), Scratch((DEPTH, room))
+    )
 
 
 def require_convergence(failures: Array) -> None:

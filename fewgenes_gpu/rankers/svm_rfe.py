@@ -13,7 +13,10 @@ from ..engine.svm import require_convergence, solver_scratch
 def rank(chunk: Chunk, top: int) -> Array:
     device, (genes, size) = chunk.device, chunk.matrix.values.shape
     chains, narrow = chunk.classes if chunk.classes > 2 else 1, -(-size // NARROW_PAD) * NARROW_PAD
-    lists, failures = device.xp.full((len(chunk), chains, top), -1, np.int32), device.zeros((len(chunk), chains), np.int8)
+    lists, failures = (
+        device.xp.full((len(chunk), chains, top), -1, np.int32),
+        device.zeros((len(chunk), chains), np.int8),
+    )
     scratch = Chain(
         rough=Scratch((genes + 4, narrow), np.int16),
         rough_duals=Scratch((narrow,), np.int16),

@@ -42,7 +42,9 @@ def _count(counts: Array, classes: int, entries: Array, start: int, stop: int) -
 
 
 @inline
-def _best_cut(entries: Array, start: int, stop: int, whole: int, left: Array, right: Array, tables: Tables) -> tuple[int, int, int]:
+def _best_cut(
+    entries: Array, start: int, stop: int, whole: int, left: Array, right: Array, tables: Tables
+) -> tuple[int, int, int]:
     """The least N * E, the leftmost place that has it, and the number of candidates. Moves `right` into `left`."""
     best, place, candidates, tolerance = NONE, start, 0, stop - start + 16
     cost, entry = whole - tables.t_log_t[stop - start], entries[own(start)]

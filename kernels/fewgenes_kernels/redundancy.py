@@ -94,7 +94,12 @@ def predominant_genes(
 
     Leaves the rest of out[split] as it was. Scratch: rows[3, member], picks[member].
     """
-    dropped, score, own_entropy, alive = rows[slot(work), 0], rows[slot(work), 1], rows[slot(work), 2], picks[slot(work)]
+    dropped, score, own_entropy, alive = (
+        rows[slot(work), 0],
+        rows[slot(work), 1],
+        rows[slot(work), 2],
+        picks[slot(work)],
+    )
     for s in problems(work):
         genes, sets, starts = bins.genes[s], bins.sets[s], bins.starts[s]
         sync()

@@ -70,7 +70,9 @@ def fit_pairs(
                 out.bias[panel, k, pair] = bias
 
 
-def vote(work: Work, out: Array, machines: Machines, support: Array, queries: Array, counts: Array, sums: Array) -> None:
+def vote(
+    work: Work, out: Array, machines: Machines, support: Array, queries: Array, counts: Array, sums: Array
+) -> None:
     """out[panel, size, class, query] = the share of its pairs that a class wins; for two classes, the decision value.
 
     `support` and `queries` are [panel, gene, sample], scaled. Scratch: sums[support vector, query].

@@ -110,7 +110,9 @@ def _screen(svm: Svm, size: int, chain: Chain, count: int, levels: float) -> tup
 
 
 @inline
-def _drop_lightest(svm: Svm, size: int, genes: Genes, chain: Chain, count: int, drop: int, levels: float, out: Array) -> None:
+def _drop_lightest(
+    svm: Svm, size: int, genes: Genes, chain: Chain, count: int, drop: int, levels: float, out: Array
+) -> None:
     """Move the `drop` lightest of the first `count` listed genes behind the rest, and enter them in the ranking."""
     keys, listed, near, named, leaving = chain.keys, genes.listed, chain.lists[1], chain.lists[2], chain.lists[3]
     unit, error, total = _screen(svm, size, chain, count, levels)

@@ -60,7 +60,9 @@ def _seat(vectors: Array, place: int, i: int) -> None:
 
 
 @inline
-def _eliminate(matrix: Array, r: int, start: int, stop: int, pivots: tuple[float, ...], ties: tuple[float, ...]) -> None:
+def _eliminate(
+    matrix: Array, r: int, start: int, stop: int, pivots: tuple[float, ...], ties: tuple[float, ...]
+) -> None:
     """Solve rows r to r + 3 against a 4 x 4 triangle: its inverse diagonal, and what lies off it."""
     for j in packs(start, stop):
         a = load(matrix[r], j) * pivots[0]
@@ -84,7 +86,12 @@ def factorise(svm: Svm, size: int) -> int:
                 store(inverse[p], j, where(positions(j) == p, 1.0, 0.0))
         sync()
         last = count - 1
-        i0, i1, i2, i3 = sample_at[r], sample_at[min(r + 1, last)], sample_at[min(r + 2, last)], sample_at[min(r + 3, last)]
+        i0, i1, i2, i3 = (
+            sample_at[r],
+            sample_at[min(r + 1, last)],
+            sample_at[min(r + 2, last)],
+            sample_at[min(r + 3, last)],
+        )
         for q in each(r, count):
             j = sample_at[q]
             upper[r, q], upper[r + 1, q] = svm.gram[i0, j] + 1, svm.gram[i1, j] + 1
@@ -162,7 +169,11 @@ def release(svm: Svm, places: int, place: int) -> None:
             column[r], keep[r], mix[r] = entry, squares * norm, entry * norm
             errors[r] = (squares * error - entry * with_errors) * norm
             ones[r] = (squares * one - entry * with_ones) * norm
-            squares, with_errors, with_ones = squares + entry * entry, with_errors + entry * error, with_ones + entry * one
+            squares, with_errors, with_ones = (
+                squares + entry * entry,
+                with_errors + entry * error,
+                with_ones + entry * one,
+            )
         i = svm.indices[SAMPLE_AT, place]
         vectors[BETA, i] = vectors[FLOOR, place] = vectors[CEILING, place] = vectors[VALUE, place]
         vectors[FREE, i] = 0.0

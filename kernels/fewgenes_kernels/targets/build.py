@@ -1,6 +1,8 @@
 """Give a kernel, and every helper that it calls, one target's primitives."""
 
 import hashlib
+import inspect
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,9 +15,16 @@ Kernel = Callable[..., None]
 
 
 @cache
-def source_digest() -> str:
-    sources = sorted(Path(team.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+def _sources(path: Path) -> frozenset[Path]:
+    """A module's file, and those of the sibling modules that it imports, directly or not."""
+    imports = re.findall(r"^from (\.+)([\w.]+) import", path.read_text("utf-8"), re.MULTILINE)
+    files = (path.parents[len(dots) - 1] / f"{name.replace('.', '/')}.py" for dots, name in imports)
+    return frozenset({path}).union(*map(_sources, files))
+
+
+def source_digest(kernel: Kernel) -> str:
+    paths = _sources(Path(inspect.getfile(kernel))) | set(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:12]
 
 
 class Builder:
@@ -33,7 +42,7 @@ class Builder:
     def kernel(self, function: Kernel, target: str) -> Any:
         copy = self._rebound(function)
         # Numba names cache files after __qualname__, and watches only the function's own file for changes.
-        copy.__qualname__ += f"_{target}_{source_digest()}"
+        copy.__qualname__ += f"_{target}_{source_digest(function)}"
         return copy
 
     def _helper(self, function: Any) -> Any:

@@ -143,7 +143,9 @@ def store_narrow(_: Any, row: Any, start: Any, values: Any) -> Any:
 @_primitive
 def copy_narrow(_: Any, out: Any, row: Any, start: Any) -> Any:
     def emit(c: Any, b: Any, s: Any, args: Any) -> Any:
-        return _write(c, b, args[0], args[2], b.load(_pointer(c, b, args[1], args[2], ir.VectorType(I16, WIDTH)), align=2))
+        return _write(
+            c, b, args[0], args[2], b.load(_pointer(c, b, args[1], args[2], ir.VectorType(I16, WIDTH)), align=2)
+        )
 
     return types.none(out, row, types.intp), emit
 

@@ -1,0 +1,62 @@
+"""Arrays and DataFrames from Python callers, as a `Dataset`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .dataset import Dataset, distinct_names
+from .errors import InputError
+
+LARGEST = 1e100  # squares of sums of values must not overflow
+
+
+def has_gene_names(X: Any) -> bool:
+    return isinstance(X, Dataset) or hasattr(X, "columns")
+
+
+def _numbers(X: Any) -> NDArray[np.float64]:
+    try:
+        if hasattr(X, "columns") and hasattr(X, "iloc"):
+            return X.to_numpy(np.float64, na_value=np.nan)
+        values = np.asanyarray(X.toarray() if hasattr(X, "toarray") else X)
+        if values.dtype.kind == "c":
+            raise ValueError("the values are complex")
+        return np.ma.filled(values.astype(np.float64, copy=False), np.nan).view(np.ndarray)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a matrix of numbers, samples x genes: {error}.") from None
+
+
+def as_dataset(X: Any) -> Dataset:
+    """Without names of their own, genes and samples are named by their index."""
+    if isinstance(X, Dataset):
+        return X
+    values = _numbers(X)
+    if values.ndim != 2 or 0 in values.shape:
+        raise InputError(f"X must be a matrix of samples x genes, but its shape is {values.shape}.")
+    genes = distinct_names(list(map(str, X.columns))) if has_gene_names(X) else list(map(str, range(values.shape[1])))
+    samples = list(map(str, X.index if hasattr(X, "iloc") else range(len(values))))
+    return Dataset(values, genes, samples, np.full(len(values), None))
+
+
+def require_finite(data: Dataset) -> None:
+    if np.fmax.reduce(data.X, axis=None) > LARGEST or np.fmin.reduce(data.X, axis=None) < -LARGEST:
+        row, column = np.argwhere(np.abs(data.X) > LARGEST)[0]
+        raise InputError(
+            f"Gene {data.genes[column]!r} is {data.X[row, column]} in sample {data.samples[row]!r}. "
+            f"Values must be finite, and within {LARGEST:g} of zero."
+        )
+
+
+def per_sample(name: str, values: Any, X: Any, data: Dataset) -> NDArray[np.object_]:
+    """One value for each sample. A Series that holds a DataFrame's rows in another order is lined up with it."""
+    shuffled = hasattr(values, "reindex") and hasattr(X, "iloc") and not values.index.equals(X.index)
+    if shuffled and values.index.is_unique and X.index.isin(values.index).all():
+        values = values.reindex(X.index)
+    column = np.asarray(values, dtype=object)
+    column = column[:, 0] if column.shape[1:] == (1,) else column
+    if column.shape != (len(data.X),):
+        raise InputError(
+            f"{name} must have one value for each of the {len(data.X)} samples, but has shape {column.shape}."
+        )
+    return column

@@ -1,0 +1,166 @@
+"""The command line. Commands import the engine on use, so that `--help` is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..errors import InputError
+from . import options as o
+
+app = typer.Typer(
+    help="Find the few genes that classify about as well as the best panel of any size.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fewgenes-gpu {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def sweep(
+    data: o.Data,
+    labels: o.Labels = None,
+    label: o.Label = None,
+    orientation: o.Orientation = None,
+    groups: o.Groups = None,
+    transform: o.Transform = "auto",
+    rankers: o.Rankers = None,
+    classifiers: o.Classifiers = None,
+    sizes: o.Sizes = None,
+    include: o.Include = None,
+    exclude: o.Exclude = None,
+    splits: o.Splits = 50,
+    seed: o.Seed = 0,
+    metric: o.Metric = "accuracy",
+    rule: o.Rule = "paper",
+    points: o.Points = 1.0,
+    validate: o.Validate = True,
+    permutations: o.Permutations = 0,
+    device: o.Device = "auto",
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Choose a panel, estimate its accuracy, and write a results folder."""
+    from ..readers import load
+    from .sweep import gene_list, run_sweep, size_list
+
+    settings = {"groups": groups, "transform": transform, "rankers": rankers, "classifiers": classifiers}
+    chosen_sizes = size_list(sizes)
+    grouped_by = [groups] if groups and groups.lower() != "none" else []
+    dataset = load(data, labels, label, orientation=orientation, annotations=grouped_by)
+    run_sweep(
+        dataset,
+        [data, *([labels] if labels else [])],
+        {
+            **settings,
+            "sizes": chosen_sizes,
+            "include": gene_list(include, dataset),
+            "exclude": gene_list(exclude, dataset),
+            **{"splits": splits, "seed": seed, "metric": metric, "rule": rule, "points": points, "device": device},
+        },
+        validate=validate,
+        permutations=permutations,
+        out=out,
+        overwrite=overwrite,
+        as_json=as_json,
+    )
+
+
+@app.command()
+def demo(
+    splits: o.Splits = 50,
+    seed: o.Seed = 0,
+    validate: o.Validate = True,
+    permutations: o.Permutations = 0,
+    device: o.Device = "auto",
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Sweep the bundled leukaemia data of Golub et al. (1999)."""
+    from ..demo_data import PATH, load_demo
+    from .sweep import run_sweep
+
+    settings = {"splits": splits, "seed": seed, "device": device}
+    run_sweep(
+        load_demo(),
+        [PATH],
+        settings,
+        validate=validate,
+        permutations=permutations,
+        out=out,
+        overwrite=overwrite,
+        as_json=as_json,
+    )
+
+
+@app.command()
+def inspect(
+    data: o.Data,
+    labels: o.Labels = None,
+    label: o.Label = None,
+    orientation: o.Orientation = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show how a file is read."""
+    from .. import readers
+    from .terminal import Terminal
+
+    Terminal(as_json).facts(readers.inspect(data, labels, label, orientation=orientation))
+
+
+@app.command()
+def predict(
+    panel: Annotated[Path, typer.Argument(metavar="PANEL", help="A panel.json, or the results folder that holds it.")],
+    data: o.Data,
+    labels: o.Labels = None,
+    label: o.Label = None,
+    orientation: o.Orientation = None,
+    check_scale: Annotated[bool, typer.Option(help="Stop if the values are on another scale than in training.")] = True,
+) -> None:
+    """Apply a saved panel to new samples, and print CSV."""
+    from .predict import run_predict
+
+    run_predict(panel / "panel.json" if panel.is_dir() else panel, data, labels, label, orientation, check_scale)
+
+
+@app.command()
+def doctor(as_json: o.Json = False) -> None:
+    """Report versions and devices, and compare a small sweep on each device."""
+    from .doctor import run_doctor
+
+    raise typer.Exit(0 if run_doctor(as_json) else 1)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fewgenes-gpu")
+    except (InputError, OSError, MemoryError) as error:
+        from .terminal import printable
+
+        print(f"Error: {printable(str(error)) or 'out of memory'}", file=sys.stderr)
+        sys.exit(2)
+    except SystemExit as leaving:
+        if leaving.code == 130:  # Ctrl-C: do not wait for the threads to finish their kernels
+            print("Interrupted.", file=sys.stderr, flush=True)
+            sys.stdout.flush()
+            os._exit(130)
+        raise

@@ -1,0 +1,84 @@
+"""The folder that a run writes."""
+
+import itertools
+import re
+from contextlib import suppress
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from .errors import InputError
+from .files import as_csv, as_json, write_atomically
+from .findings import Findings
+from .panel_file import panel_text
+from .report import PLOTS, render
+from .selection import Configuration
+
+LOCK = ".lock"
+FILES = ("summary.json", "configurations.csv", "panel.json", "panel.csv", "predictions.csv", "report.html", *PLOTS)
+
+
+def _new_folder(input_name: str) -> Path:
+    stem = re.sub(r"(\.\w+)?(\.gz)?$", "", input_name, count=1, flags=re.IGNORECASE)
+    for number in itertools.count(1):
+        with suppress(FileExistsError):
+            path = Path(f"{stem}-results" + f"-{number}" * (number > 1))
+            path.mkdir()
+            return path
+    raise AssertionError
+
+
+def _texts(findings: Findings) -> dict[str, str]:
+    result, study = findings.result, findings.result.experiment.study
+    genes = [(g.name, g.description, g.high_in, g.frequency, "; ".join(g.stand_ins)) for g in result.panel_genes()]
+    texts = {
+        "configurations.csv": as_csv((f.name for f in fields(Configuration)), map(astuple, result.configurations)),
+        "panel.json": panel_text(result.panel()),
+        "panel.csv": as_csv(["gene", "description", "high_in", "frequency", "stand_ins"], genes),
+    }
+    if findings.estimate:
+        rows = zip(
+            study.samples, (study.classes[label] for label in study.labels), findings.estimate.predicted, strict=True
+        )
+        texts["predictions.csv"] = as_csv(["sample", "class", "predicted"], rows)
+    return texts | render(findings) | {"summary.json": as_json(findings.summary()) + "\n"}
+
+
+class ResultsFolder:
+    """Held by one run at a time. Earlier results stay until new ones are ready, and other files are never touched."""
+
+    def __init__(self, path: Path | None, input_name: str, overwrite: bool) -> None:
+        self._made = path is None or not path.exists()
+        if path is not None and path.is_file():
+            raise InputError(f"{path} is a file; --out takes a folder.")
+        self.path, self._overwrite = path or _new_folder(input_name), overwrite
+        self._lock = FileLock(self.path / LOCK, blocking=False)
+        self._written: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise InputError(f"Another run is writing to {self.path}. Wait for it, or choose another --out.") from None
+        if not self._overwrite and any((self.path / name).exists() for name in FILES):
+            self.__exit__()
+            raise InputError(f"{self.path} already holds results. Choose another --out, or pass --overwrite.")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):  # Windows refuses while the lock is open, and then deletes it on release
+            (self.path / LOCK).unlink()
+        self._lock.release()
+        if self._made and not any(self.path.iterdir()):
+            self.path.rmdir()
+
+    def save(self, findings: Findings) -> None:
+        """summary.json is replaced last, so it never describes files that are not there yet."""
+        texts = _texts(findings)
+        write_atomically({self.path / name: text for name, text in texts.items() if self._written.get(name) != text})
+        for name in set(FILES) - set(texts):
+            (self.path / name).unlink(missing_ok=True)
+        self._written = texts
