@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +12,7 @@ from ..dataset import MISSING
 from ..errors import InputError, listing
 from .limits import check_size
 from .table import SAMPLES_IN_ROWS, Table
-from .text import open_text
+from .text import Lines
 
 _QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 _ATTRIBUTE = re.compile(
@@ -30,27 +28,18 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 # More nominal attributes than this with numbers for values are discretised genes, not annotations.
 _MOST_CODED_ANNOTATIONS = 20
 
-Lines = Iterator[tuple[int, str]]
 
-
-def read(path: Path) -> Table:
-    with open_text(path) as stream:
-        stripped = enumerate(map(str.strip, stream), 1)
-        lines = ((number, line) for number, line in stripped if line and line[0] != "%")
-        header = _Header(lines)
-        data = list(lines)
-    if not data:
-        raise InputError("the data section is empty: nothing follows @data.")
-    check_size(len(data), len(header.names))
-    rows = _Rows(header, len(data))
-    for row, (number, line) in enumerate(data):
-        data[row] = (number, "")  # Frees the text as the matrix fills.
+def read(lines: Lines) -> Table:
+    content = ((number, text) for number, line in lines if (text := line.strip()) and text[0] != "%")
+    header = _Header(content)
+    rows = _Rows(header)
+    for number, line in content:
         try:
-            rows.parse(row, line)
+            rows.add(line)
         except InputError as error:
-            hint = " Is the file cut off?" if row == len(data) - 1 else ""
+            hint = "" if next(content, None) else " Is the file cut off?"
             raise InputError(f"line {number}: {error}{hint}") from None
-    table = Table(rows.X, [header.names[index] for index in header.genes], SAMPLES_IN_ROWS)
+    table = Table(rows.matrix(), [header.names[index] for index in header.genes], SAMPLES_IN_ROWS)
     for index, values in rows.texts.items():
         table.annotate(header.names[index], values)
     if rows.weighted:
@@ -97,48 +86,64 @@ class _Header:
 
 
 class _Rows:
-    """The data section, filled a row at a time."""
+    """The data section, a row at a time. Sparse rows stay sparse until the size is known to be bearable."""
 
-    def __init__(self, header: _Header, count: int) -> None:
+    def __init__(self, header: _Header) -> None:
         self.header = header
         self.width = len(header.names)
         self.column = dict(zip(header.genes, range(len(header.genes)), strict=True))
-        others = sorted(set(range(self.width)).difference(self.column))
-        self.X = np.zeros((count, len(header.genes)))
-        # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
-        self.texts = {index: [(header.levels.get(index) or [""])[0]] * count for index in others}
+        self.texts: dict[int, list[str]] = {index: [] for index in range(self.width) if index not in self.column}
+        self.numbers: list[tuple[slice | NDArray[np.intp], NDArray[np.float64]]] = []
         self.weighted = False
-        before, self.stop = max(pairwise([-1, *others, self.width]), key=lambda ends: ends[1] - ends[0])
+        before, self.stop = max(pairwise([-1, *self.texts, self.width]), key=lambda ends: ends[1] - ends[0])
         self.start = before + 1  # start:stop is the longest run of genes.
 
-    def parse(self, row: int, line: str) -> None:
+    def matrix(self) -> NDArray[np.float64]:
+        if not self.numbers:
+            raise InputError("the data section is empty: nothing follows @data.")
+        check_size(len(self.numbers), len(self.column))
+        X = np.zeros((len(self.numbers), len(self.column)))
+        for row, (columns, values) in enumerate(self.numbers):
+            X[row, columns] = values
+        return X
+
+    def add(self, line: str) -> None:
         line, quoted = _mask_quotes(line)
         line = line.partition("%")[0].rstrip(", \t")
         if line.endswith("}") and (weight := _WEIGHT.search(line, max(line.rfind("{"), 0))):
             line, self.weighted = line[: weight.start()].rstrip(", \t"), True
-        cells = self._sparse_cells(line) if line.startswith("{") else self._dense_cells(row, line)
-        for index, cell in cells:
-            self._store(row, index, _unmask(cell, quoted))
+        sparse = line.startswith("{")
+        cells, run = (self._sparse_cells(line), None) if sparse else self._dense_cells(line)
+        for index, texts in self.texts.items():
+            # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
+            cell = cells.pop(index, (self.header.levels.get(index) or [""])[0])
+            texts.append(self._declared(index, _unmask(cell, quoted)))
+        values = np.array([_number(_unmask(cell, quoted), self.header.names[index]) for index, cell in cells.items()])
+        if run is not None:
+            first = self.column[self.start]
+            values = np.concatenate([values[:first], run, values[first:]])
+        columns = np.array([self.column[index] for index in cells], dtype=np.intp) if sparse else slice(None)
+        self.numbers.append((columns, values))
+        if not sparse:
+            check_size(len(self.numbers), len(values))
 
-    def _dense_cells(self, row: int, line: str) -> list[tuple[int, str]]:
-        """The row's cells by attribute, less the longest run of genes if NumPy could store that at once."""
+    def _dense_cells(self, line: str) -> tuple[dict[int, str], NDArray[np.float64] | None]:
+        """The row's cells by attribute, but for the longest run of genes if NumPy could read that at once."""
         separator = "," if "," in line else None
         *before, rest = line.split(separator, self.start) or [""]
-        run, *after = rest.rsplit(separator, self.width - self.stop) or [""]
+        middle, *after = rest.rsplit(separator, self.width - self.stop) or [""]
         if len(before) + len(after) == self.width - (self.stop - self.start):
-            values = _plain_numbers(run, separator)
-            if values is not None and len(values) == self.stop - self.start:
-                first = self.column[self.start]
-                self.X[row, first : first + len(values)] = values
-                return [*enumerate(before), *enumerate(after, self.stop)]
+            run = _plain_numbers(middle, separator)
+            if run is not None and len(run) == self.stop - self.start:
+                return dict([*enumerate(before), *enumerate(after, self.stop)]), run
         cells = line.split(separator)
         if len(cells) != self.width and len(mixed := re.split(r"\s*,\s*|\s+", line)) == self.width:
             cells = mixed
         if len(cells) != self.width:
             raise InputError(f"the row has {len(cells)} values, but {self.width} attributes are declared.")
-        return list(enumerate(cells))
+        return dict(enumerate(cells)), None
 
-    def _sparse_cells(self, line: str) -> list[tuple[int, str]]:
+    def _sparse_cells(self, line: str) -> dict[int, str]:
         if not line.endswith("}"):
             raise InputError("the sparse row has no closing brace.")
         cells: dict[int, str] = {}
@@ -147,16 +152,13 @@ class _Rows:
             if not match or int(match[1]) >= self.width or int(match[1]) in cells:
                 raise InputError(f"{entry.strip()[:40]!r} is not a new index below {self.width} and a value.")
             cells[int(match[1])] = match[2]
-        return list(cells.items())
+        return cells
 
-    def _store(self, row: int, index: int, cell: str) -> None:
+    def _declared(self, index: int, cell: str) -> str:
         name, levels = self.header.names[index], self.header.levels.get(index)
-        if index in self.column:
-            self.X[row, self.column[index]] = _number(cell, name)
-        elif levels is None or cell == "?" or cell in levels:
-            self.texts[index][row] = cell
-        else:
+        if levels is not None and cell != "?" and cell not in levels:
             raise InputError(f"{cell[:40]!r} is not among the declared values of {name!r} ({listing(levels)}).")
+        return cell
 
 
 def _plain_numbers(run: str, separator: str | None) -> NDArray[np.float64] | None:

@@ -20,8 +20,10 @@ class Table:
         orientation: how the file has it.
         samples: None if the file has no place for their names; an annotation may still hold them.
         annotations: per-sample values by name.
+        sample_column: the annotation that the samples are named after.
         label: the annotation that the format itself marks as the class.
         descriptions: one for each gene, or none.
+        not_genes: columns of X that the format marks as annotations.
         only_genes: the format keeps annotations apart, so every column of X is a gene.
     """
 
@@ -30,8 +32,10 @@ class Table:
     orientation: str
     samples: list[str] | None = None
     annotations: dict[str, Sequence[Any]] = field(default_factory=dict)
+    sample_column: str | None = None
     label: str | None = None
     descriptions: Sequence[str] = ()
+    not_genes: Sequence[str] = ()
     only_genes: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -43,3 +47,27 @@ class Table:
             free = f"{name}#{copy}"
         self.annotations[free] = values
         return free
+
+    def drop_genes(self, columns: Sequence[int]) -> None:
+        if len(columns):
+            kept = np.delete(np.arange(len(self.genes)), columns)
+            self.X = self.X.take(kept, axis=1)
+            self.genes = [self.genes[column] for column in kept.tolist()]
+            if self.descriptions:
+                self.descriptions = [self.descriptions[column] for column in kept.tolist()]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller knows, which tells the samples' axis from the genes'.
+
+    Attributes:
+        annotations: names of per-sample values, the label's among them.
+        samples: text from the sample sheet.
+        genes: names that are known to be genes.
+    """
+
+    orientation: str | None = None
+    annotations: Sequence[str] = ()
+    samples: Sequence[str] = ()
+    genes: Sequence[str] = ()

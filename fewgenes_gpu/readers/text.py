@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,12 @@ from charset_normalizer import from_bytes
 from ..errors import InputError
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 4 << 20
 _NON_ASCII = bytes(range(128, 256))
+
+# Lines of text, each with its number in the file.
+Lines = Iterator[tuple[int, str]]
 
 
 @contextmanager
@@ -30,17 +35,31 @@ def open_bytes(path: Path) -> Iterator[Any]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
-    """The file's content as a stream of text, with every kind of line end as a newline."""
+def open_lines(path: Path) -> Iterator[Lines]:
+    """The file's lines, streamed, with every kind of line end as a newline."""
     with open_bytes(path) as stream:
         buffered = io.BufferedReader(stream, _HEAD_BYTES)
         head = buffered.peek()
         # The head may end inside a character.
         head = head.rstrip(_NON_ASCII) if len(head) == _HEAD_BYTES else head
-        match = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, steps=1).best()
+        # Tables are not prose, so with a chunk of one the library judges by validity, not by how the text looks.
+        match = from_bytes(head, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252, nor another known format.")
         try:
-            yield io.TextIOWrapper(buffered, match.encoding.replace("utf_8", "utf_8_sig"))
+            yield enumerate(io.TextIOWrapper(buffered, match.encoding.replace("utf_8", "utf_8_sig")), 1)
         except UnicodeError as error:
             raise InputError(f"not all of the file is valid {match.encoding} text; save it as UTF-8.") from error
+
+
+def peek(lines: Lines, count: int, most_characters: int = 100_000) -> tuple[list[str], Lines]:
+    """The first lines that are not blank, and all the lines again."""
+    seen, filled, characters = [], [], 0
+    for number, line in lines:
+        seen.append((number, line))
+        if line.strip():
+            filled.append(line)
+            characters += len(line)
+        if len(filled) == count or (characters > most_characters and len(filled) > 1):
+            break
+    return filled, chain(seen, lines)

@@ -1,0 +1,55 @@
+"""Tables in text: CSV, TSV and the like, and Orange's variant with three header lines."""
+
+from dataclasses import replace
+from itertools import chain, islice
+
+from ..errors import InputError
+from .cells import describe_separator, find_separator, split
+from .grid import read_grid
+from .layout import to_table
+from .table import SAMPLES_IN_ROWS, Hints, Table
+from .text import Lines, peek
+
+_ORANGE_NUMERIC = {"c", "continuous", "numeric"}
+_ORANGE_TYPES = _ORANGE_NUMERIC | {"d", "discrete", "s", "string", "text", "t", "time"}
+_ORANGE_CLASS = {"c", "class"}
+_ORANGE_NOT_GENES = _ORANGE_CLASS | {"m", "meta", "i", "ignore", "w", "weight"}
+
+
+def read(lines: Lines, hints: Hints) -> tuple[str, Table]:
+    head, lines = peek(lines, 2)
+    if len(head) == 2 and _are_orange_types(head[1].split("\t")):
+        return "an Orange table", _read_orange(lines, hints)
+    separator, lines = find_separator(lines)
+    return describe_separator(separator), to_table(read_grid(split(lines, separator)), hints)
+
+
+def _are_orange_types(cells: list[str]) -> bool:
+    """A discrete column's type may be the list of its values, so only most need be type names."""
+    types = [cell.strip().strip('"') for cell in cells[:1000]]
+    return (
+        not _ORANGE_NUMERIC.isdisjoint(types)
+        and all(kind in _ORANGE_TYPES or " " in kind or not kind for kind in types)
+        and sum(kind in _ORANGE_NUMERIC for kind in types) >= sum(kind in ("t", "d") for kind in types[1:]) * 2
+    )
+
+
+def _read_orange(lines: Lines, hints: Hints) -> Table:
+    lines = (numbered for numbered in lines if numbered[1] != "\n" or numbered[0] == 3)
+    head = list(islice(lines, 3))
+    if len(head) < 3:
+        raise InputError("the table is empty: the file ends within Orange's three header lines.")
+    names, types, flags = ([cell.strip().strip('"') for cell in line.split("\t")] for _, line in head)
+    roles = [set(flag.split()) for flag in flags] + [set()] * len(names)
+    others = [
+        name
+        for name, kind, role in zip(names, types, roles, strict=False)
+        if name and ((kind and kind not in _ORANGE_NUMERIC) or role & _ORANGE_NOT_GENES)
+    ]
+    grid = replace(read_grid(split(chain(head[:1], lines), "\t")), named=True)
+    hints = replace(hints, orientation=hints.orientation or SAMPLES_IN_ROWS, annotations=[*hints.annotations, *others])
+    table = to_table(grid, hints)
+    table.not_genes = others
+    classes = [name for name, role in zip(names, roles, strict=False) if role & _ORANGE_CLASS]
+    table.label = classes[0] if len(classes) == 1 else None
+    return table

@@ -1,0 +1,155 @@
+"""A table of cells, before anyone knows which are genes, samples or labels."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..dataset import clean_text
+from ..errors import InputError
+from . import numbers
+from .cells import Block
+from .header import Header, find_header
+from .limits import check_size
+
+# Ids such as 007 look like numbers, so the first columns are always kept as written too.
+_ID_COLUMNS = 3
+_TRIAL_CELLS = 20_000
+_ROW_BITS = 32
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every cell as a number, and as written where that can matter. Row 0 is the header.
+
+    Attributes:
+        named: the header is known to hold names, even if they look like numbers.
+        values: NaN where a cell is missing or text.
+        written: the text of some cells, which `addresses` locates.
+        lines: each row's line in the file.
+    """
+
+    header: list[str]
+    named: bool
+    values: NDArray[np.float64]
+    is_text: NDArray[np.bool_]
+    written: pa.Array
+    addresses: NDArray[np.int64]
+    lines: NDArray[np.intp]
+    notes: list[str] = field(default_factory=list)
+
+    def text(self, rows: int | NDArray[np.intp], columns: int | NDArray[np.intp]) -> list[str]:
+        """The cells of part of a row or a column."""
+        at_rows, at_columns = np.broadcast_arrays(np.atleast_1d(rows), columns)
+        wanted = address(at_rows, at_columns)
+        places = np.searchsorted(self.addresses, wanted).clip(max=len(self.addresses) - 1)
+        texts = self.written.take(places).to_pylist()
+        for cell in np.flatnonzero(self.addresses[places] != wanted):
+            row, column = at_rows[cell], at_columns[cell]
+            texts[cell] = self.header[column] if row == 0 else clean_text(self.values[row, column]) or ""
+        return texts
+
+
+def address(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.int64]:
+    return (columns.astype(np.int64) << _ROW_BITS) + rows
+
+
+def in_order(written: list[pa.Array], addresses: list[NDArray[np.int64]]) -> tuple[pa.Array, NDArray[np.int64]]:
+    """Written cells and their addresses as a Grid keeps them: sorted, and never empty."""
+    joined = np.concatenate([[-1], *addresses])
+    order = np.argsort(joined, kind="stable")
+    return pa.concat_arrays([pa.array([""]), *written]).take(order), joined[order]
+
+
+def read_grid(blocks: Iterable[Block]) -> Grid:
+    header, body = find_header(blocks)
+    first = next(body, None)
+    if first is None:
+        raise InputError("the table is empty: it has one row, and nothing below it.")
+    trial = first.cells[first.starts[0] :][:_TRIAL_CELLS]
+    builder = _Builder(header, numbers.has_decimal_commas(trial, first.separator))
+    builder.add(Block.of_rows([header.cells], header.line))
+    builder.wordy[_ID_COLUMNS:] = False
+    # One row first, so that the rest know which columns hold text.
+    for block in chain([first.select(slice(1)), first.select(slice(1, None))], body):
+        builder.add(block)
+    return builder.finish()
+
+
+class _Builder:
+    def __init__(self, header: Header, decimal_comma: bool) -> None:
+        self.header, self.width = header, len(header.cells)
+        self.decimal_comma = decimal_comma
+        # Columns with text are parsed apart, so that the rest can take the fast way.
+        self.wordy = np.arange(self.width) < _ID_COLUMNS
+        self.rows = 0
+        self.values: list[NDArray[np.float64]] = []
+        self.is_text: list[NDArray[np.bool_]] = []
+        self.written: list[pa.Array] = []
+        self.addresses: list[NDArray[np.int64]] = []
+        self.lines: list[NDArray[np.intp]] = []
+        self.remarks: list[int] = []
+
+    def add(self, block: Block) -> None:
+        block = self._rectangular(block)
+        if not len(block):
+            return
+        check_size(self.rows + len(block), self.width)
+        positions = block.starts[:, None] + np.arange(self.width)
+        values, is_text = np.empty(positions.shape), np.empty(positions.shape, bool)
+        for columns in (np.flatnonzero(self.wordy), np.flatnonzero(~self.wordy)):
+            parsed = numbers.parse(block.cells.take(positions.take(columns, axis=1).ravel()), self.decimal_comma)
+            values[:, columns], is_text[:, columns] = (part.reshape(len(block), -1) for part in parsed)
+        self.wordy = is_text.mean(axis=0) > 0.5
+        self.wordy[:_ID_COLUMNS] = True
+        if self.rows:
+            rows, columns = np.divmod(np.flatnonzero(is_text | self.wordy), self.width)
+            self.written.append(block.written(positions[rows, columns]))
+            self.addresses.append(address(rows + self.rows, columns))
+        self.values.append(values)
+        self.is_text.append(is_text)
+        self.lines.append(block.lines)
+        self.rows += len(block)
+
+    def _rectangular(self, block: Block) -> Block:
+        """The block without its comment lines; a row of the wrong length is an error."""
+        regular = block.lengths == self.width
+        if regular.all():
+            return block
+        extents = block.extents()
+        regular = (block.lengths >= self.width) & (extents <= self.width)
+        for row in np.flatnonzero(~regular):
+            cells, line = block.row(row), int(block.lines[row])
+            if cells[0].startswith("#") or not any(cells):
+                continue
+            if extents[row] == 1 and " " in cells[0] and self.lines and self.width > 2:
+                self.remarks.append(line)
+                continue
+            raise InputError(
+                f"line {line}: the row has {len(cells)} cells, but line {self.header.line} has {self.width}. "
+                "The row is ragged, or the file is cut off."
+            )
+        return block.select(regular)
+
+    def finish(self) -> Grid:
+        notes = []
+        if self.header.skipped:
+            notes.append(f"The table starts on line {self.header.line}; the titles or comments above are skipped.")
+        if self.header.shifted:
+            notes.append("The header is one cell short, as R writes it, so the first column holds the row names.")
+        if self.remarks:
+            notes.append(f"Skipped {len(self.remarks)} line(s) of plain text, from line {self.remarks[0]} on.")
+        if self.decimal_comma:
+            notes.append("Commas in numbers are decimal commas.")
+        return Grid(
+            self.header.cells,
+            self.header.shifted,
+            np.concatenate(self.values),
+            np.concatenate(self.is_text),
+            *in_order(self.written, self.addresses),
+            np.concatenate(self.lines),
+            notes,
+        )

@@ -1,0 +1,80 @@
+"""Dividing a grid into its header, its text and its numbers."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import vocabulary
+from .grid import Grid
+from .values import counts_up, is_continuous, is_numeric_id
+
+_KNOWN_NAMES = vocabulary.LABELS | vocabulary.IDS | vocabulary.GENE_IDS | vocabulary.DESCRIPTIONS
+_FORMATTED_NUMBER = re.compile(r"[-+<>(]?\s*(\d{1,3}([.,'\s]\d{3})+|\d+)([.,]\d+)?([eE][-+]?\d+)?\s*[%)]?")
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Which rows and columns of a grid hold numbers and which text. The header is in neither kind of row.
+
+    Attributes:
+        names: each column's name; None if the first row is data.
+    """
+
+    grid: Grid
+    names: list[str] | None
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
+    text_rows: NDArray[np.intp]
+    text_columns: NDArray[np.intp]
+
+    def name(self, column: int) -> str:
+        return (self.names[column] if self.names else "") or f"column {column + 1}"
+
+    def column(self, column: int) -> list[str]:
+        return self.grid.text(self.rows, column)
+
+    def row_name(self, row: int) -> str:
+        """The first filled cell among the row's leading text."""
+        leading = np.arange(max(self.columns[0], 1))
+        return next(filter(None, self.grid.text(row, leading)), f"row {row + 1}")
+
+
+def find_regions(grid: Grid) -> Regions:
+    is_number = ~np.isnan(grid.values)
+    has_numbers = is_number.any(axis=1)
+    has_numbers[0] = False
+    texts = np.sum(grid.is_text, axis=0, where=has_numbers[:, None])
+    wordy = texts > np.sum(is_number, axis=0, where=has_numbers[:, None])
+    for column in np.flatnonzero(wordy)[np.flatnonzero(wordy) > 0]:
+        # Numbers such as 1,234.5 must be reported, not set aside as text.
+        cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)
+        wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells))
+    measured = ~wordy & is_number[1:].any(axis=0)
+    is_text_row = np.sum(grid.is_text, axis=1, where=measured) > np.sum(is_number, axis=1, where=measured)
+    for row in np.flatnonzero(is_text_row)[np.flatnonzero(is_text_row) > 0]:
+        cells = grid.text(row, np.flatnonzero(grid.is_text[row] & measured)[:20])
+        is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells))
+    named = grid.named or is_text_row[0] or _first_row_names_columns(grid, measured)
+    rows = np.arange(int(named), len(grid.values))
+    unused = ~measured & ~grid.is_text.any(axis=0) & np.isnan(grid.values[0])
+    unused[unused] = [not grid.header[column] for column in np.flatnonzero(unused)]
+    return Regions(
+        grid,
+        grid.header if named else None,
+        rows[~is_text_row[rows]],
+        np.flatnonzero(~wordy & ~unused),
+        rows[is_text_row[rows]],
+        np.flatnonzero(wordy),
+    )
+
+
+def _first_row_names_columns(grid: Grid, measured: NDArray[np.bool_]) -> bool:
+    """Whether a first row of numbers is a header, of numeric ids or labels."""
+    corner = vocabulary.key(grid.header[0])
+    words = vocabulary.keys([grid.header[column] for column in np.flatnonzero(grid.is_text[0])])
+    if corner in vocabulary.ROW_NUMBERS or _KNOWN_NAMES.intersection(words):
+        return True
+    first = grid.values[0, measured & ~grid.is_text[0]]
+    return counts_up(first) or (len(first) > 2 and is_numeric_id(first) and is_continuous(grid.values[1:]))

@@ -1,0 +1,79 @@
+"""What the usual names of rows and columns mean. Every set holds keys, as `key` makes them."""
+
+import re
+from collections.abc import Sequence
+
+_PUNCTUATION = str.maketrans("", "", " _-.:#()/")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LABELS = _words(
+    "class classes classlabel label labels target y type group condition diagnosis phenotype subtype outcome status "
+    "response treatment tissue disease diseasestate celltype cancertype tumortype sampletype category"
+)
+ROW_NUMBERS = _words("x x1 unnamed0 index indexlevel0 level0 row rowid rownames rownumber no nr number") | {""}
+SAMPLE_IDS = _words(
+    "sample samples sampleid samplename samplenumber sampleno patient patients patientid patientno subject subjectid "
+    "caseid donor donorid individual barcode cell cellid array"
+)
+IDS = SAMPLE_IDS | _words("id ids identifier name")
+GENE_IDS = _words(
+    "gene genes geneid geneids genename genenames genesymbol symbol hugosymbol hgncsymbol entrez entrezid entrezgene "
+    "entrezgeneid ensembl ensemblid ensemblgeneid probe probes probeid probeset probesetid idref feature featureid "
+    "geneaccessionnumber transcript transcriptid targetid trackingid hybridizationref compositeelementref"
+)
+DESCRIPTIONS = _words("description genedescription desc genetitle definition")
+# Numeric columns that describe a gene.
+GENE_FACTS = _words(
+    "length genelength efflength effectivelength width start end stop genestart geneend startposition endposition "
+    "position pos chr chrom chromosome seqnames strand gc gccontent gweight gorder basemean aveexpr logfc "
+    "log2foldchange logcpm pvalue adjpval padj fdr"
+)
+SUMMARIES = _words("total totals grandtotal sum mean average median")
+# Rows of HTSeq and STAR that count the reads given to no gene.
+UNASSIGNED_READS = _words(
+    "nofeature ambiguous toolowaqual notaligned alignmentnotunique nunmapped nmultimapping nnofeature nambiguous"
+)
+FREE_TEXT = _words("title sourcename description note notes comment comments file filename date")
+_CLINICAL = _words(
+    "age sex gender race ethnicity bmi weight height stage grade smoker smoking plate lane site center centre rin "
+    "replicate time event death dead os dfs rfs pfs dss pfi dfi dmfs tumorsize tumoursize libsize librarysize"
+)
+_CLINICAL_STARTS = (
+    *("ageat", "agey", "agein", "agegroup", "batch", "survival", "survtime", "overallsurv", "vitalstatus", "followup"),
+    *("daysto", "timeto", "tumorstage", "tumorgrade"),
+    *(
+        endpoint + part
+        for endpoint in ("os", "dfs", "rfs", "pfs", "dss", "pfi", "dfi", "dmfs")
+        for part in ("time", "day", "month", "year", "status", "event")
+    ),
+)
+
+DETECTION = re.compile(r"(^|[\W_])(call|detection([\W_]*p[\W_]*val(ue)?)?)([\W_]*\d+)?$", re.IGNORECASE)
+SAMPLE_NAME = re.compile(
+    r"(GSM|[SED]RR|TCGA.|GTEX.)\w|(sample|patient|subject|s)[\W_]?\d+$|.*\.(bam|sam|cel)(\.gz)?$", re.IGNORECASE
+)
+GENE_NAME = re.compile(r"ENS[A-Z]*[GT]\d|ILMN_|AFFX|[NX][MR]_\d|cg\d{8}|(gene|probe|g)[\W_]?\d+$|.*_at$", re.IGNORECASE)
+
+
+def key(name: str) -> str:
+    """A name without its letter case and punctuation."""
+    return name.lower().translate(_PUNCTUATION)
+
+
+def keys(names: Sequence[str]) -> list[str]:
+    """The key of each name; one pass over them all is several times faster than one each."""
+    return key("\n".join(name.replace("\n", "") for name in names)).split("\n") if names else []
+
+
+def is_clinical(name_key: str) -> bool:
+    return name_key in _CLINICAL or name_key.startswith(_CLINICAL_STARTS)
+
+
+def share_matching(pattern: re.Pattern[str], names: Sequence[str]) -> float:
+    """The share of the first names that the pattern matches."""
+    first = names[:200]
+    return sum(bool(pattern.match(name)) for name in first) / max(len(first), 1)
