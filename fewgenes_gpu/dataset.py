@@ -1,6 +1,7 @@
 """An expression matrix with its names and labels."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -69,6 +70,10 @@ def clean_text(value: object) -> str | None:
     return None if text.lower() in MISSING else _WHOLE_FLOAT.sub(r"\1", text)
 
 
+def _class_key(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold()
+
+
 def clean_labels(values: Iterable[object]) -> tuple[NDArray[np.object_], list[str]]:
     """A class name or None for each value, and a note for each merger.
 
@@ -80,7 +85,7 @@ def clean_labels(values: Iterable[object]) -> tuple[NDArray[np.object_], list[st
     for value, text in zip(values, texts, strict=True):
         if text is not None:
             written = value if isinstance(value, str) else text
-            spellings.setdefault(text.casefold(), Counter())[written] += 1
+            spellings.setdefault(_class_key(text), Counter())[written] += 1
     names, notes = {}, []
     for key, counts in spellings.items():
         ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
@@ -90,4 +95,4 @@ def clean_labels(values: Iterable[object]) -> tuple[NDArray[np.object_], list[st
     # Some studies do have a class called "None", so its loss must be seen.
     if nones := sum(isinstance(value, str) and value.strip().lower() == "none" for value in values):
         notes.append(f"The label 'None' is taken as no label ({nones} samples); rename it if it is a class.")
-    return np.array([None if text is None else names[text.casefold()] for text in texts], dtype=object), notes
+    return np.array([None if text is None else names[_class_key(text)] for text in texts], dtype=object), notes

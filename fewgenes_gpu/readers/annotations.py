@@ -1,6 +1,7 @@
 """Finding the columns of a matrix that are not genes."""
 
 from collections.abc import Sequence
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +22,10 @@ def set_aside_by_name(table: Table, requested: Sequence[str]) -> None:
     wanted = {name.strip().casefold() for name in requested}
     known = _NEVER_GENES | vocabulary.LABELS | vocabulary.IDS | vocabulary.ROW_NUMBERS | set(vocabulary.keys(requested))
     aside, dropped = [], []
-    for column, key in enumerate(vocabulary.keys(table.genes)):
-        if key not in known and not vocabulary.is_clinical(key):
-            continue
+    keys = vocabulary.keys(table.genes)
+    known |= vocabulary.clinical_among(keys)
+    for column in compress(count(), map(known.__contains__, keys)):
+        key = keys[column]
         if table.genes[column].strip().casefold() in wanted:
             aside.append(column)
         elif key in _NEVER_GENES and not table.only_genes:
@@ -79,11 +81,11 @@ def set_aside_recodings(table: Table, y: NDArray[np.object_]) -> None:
         for row in rows[1:]:
             first, other = table.X[rows[0], columns], table.X[row, columns]
             columns = columns[(first == other) | np.isnan(first) | np.isnan(other)]
-    columns = [column for column in columns.tolist() if _one_value_a_class(table.X[:, column], repeated)]
+    codes = [column for column in columns.tolist() if _one_value_a_class(table.X[:, column], repeated)]
     # Many such columns are discretised genes.
-    if columns and len(columns) <= len(classes) + 1 and len(columns) < table.X.shape[1]:
-        table.notes.append(f"Only recoding the label, so not genes: {listing(table.genes[c] for c in columns)}.")
-        _move(table, columns)
+    if codes and len(codes) <= len(classes) + 1 and len(codes) < table.X.shape[1]:
+        table.notes.append(f"Only recoding the label, so not genes: {listing(table.genes[c] for c in codes)}.")
+        _move(table, codes)
 
 
 def _one_value_a_class(values: NDArray[np.float64], classes: list[NDArray[np.intp]]) -> bool:

@@ -1,6 +1,8 @@
 """Rows of text cells, in blocks. A block is one flat Arrow array, so a wide table costs no more than a tall one."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +16,7 @@ from ..errors import InputError
 from .text import Lines, peek
 
 _BLOCK_CHARACTERS = 1 << 20
+_BLOCKS_AHEAD = 2
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces", "|": "bars"}
 _ROW_END = "\x1e"
 _NO_SEPARATOR = "\x1f"
@@ -50,6 +53,9 @@ class Block:
 
     def extents(self) -> NDArray[np.intp]:
         """Each row's length without its trailing empty cells."""
+        last_cells = self.cells.take(np.maximum(self.starts + self.lengths - 1, 0))
+        if pc.binary_length(last_cells).to_numpy().all():
+            return self.lengths
         filled = np.flatnonzero(np.r_[True, pc.binary_length(self.cells).to_numpy() > 0]) - 1
         last = filled[np.searchsorted(filled, self.starts + self.lengths) - 1]
         return np.maximum(last + 1 - self.starts, 0)
@@ -74,6 +80,18 @@ def describe_separator(separator: str) -> str:
 
 
 def split(lines: Lines, separator: str) -> Iterator[Block]:
+    """The lines' cells. Arrow works on the next blocks while the caller works on this one."""
+    with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
+        pending: deque[Future[Block]] = deque()
+        for text, numbers in _batches(lines, separator):
+            pending.append(pool.submit(_split_block, text, numbers, separator))
+            if len(pending) > _BLOCKS_AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _batches(lines: Lines, separator: str) -> Iterator[tuple[str, list[int]]]:
     numbers: list[int] = []
     texts: list[str] = []
     characters = quotes = 0
@@ -86,11 +104,11 @@ def split(lines: Lines, separator: str) -> Iterator[Block]:
         if '"' in line:
             quotes += line.count('"')
         # An odd count of quotes may mean that a cell goes on in the next line.
-        if characters >= _BLOCK_CHARACTERS * (1 + quotes % 2):
-            yield _split_block("".join(texts), numbers, separator)
+        if characters >= _BLOCK_CHARACTERS and (quotes % 2 == 0 or characters >= 2 * _BLOCK_CHARACTERS):
+            yield "".join(texts), numbers
             numbers, texts, characters, quotes = [], [], 0, 0
     if texts:
-        yield _split_block("".join(texts), numbers, separator)
+        yield "".join(texts), numbers
 
 
 def _split_block(text: str, numbers: list[int], separator: str) -> Block:

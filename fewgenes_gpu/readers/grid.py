@@ -57,6 +57,12 @@ def address(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.int
     return (columns.astype(np.int64) << _ROW_BITS) + rows
 
 
+def as_index(ascending: NDArray[np.intp]) -> slice | NDArray[np.intp]:
+    """A slice if the positions have no gaps, since that indexes without a copy."""
+    unbroken = len(ascending) and ascending[-1] - ascending[0] == len(ascending) - 1
+    return slice(ascending[0], ascending[-1] + 1) if unbroken else ascending
+
+
 def in_order(written: list[pa.Array], addresses: list[NDArray[np.int64]]) -> tuple[pa.Array, NDArray[np.int64]]:
     """Written cells and their addresses as a Grid keeps them: sorted, and never empty."""
     joined = np.concatenate([[-1], *addresses])
@@ -100,10 +106,10 @@ class _Builder:
         check_size(self.rows + len(block), self.width)
         positions = block.starts[:, None] + np.arange(self.width)
         values, is_text = np.empty(positions.shape), np.empty(positions.shape, bool)
-        for columns in (np.flatnonzero(self.wordy), np.flatnonzero(~self.wordy)):
-            parsed = numbers.parse(block.cells.take(positions.take(columns, axis=1).ravel()), self.decimal_comma)
+        for columns in map(as_index, (np.flatnonzero(self.wordy), np.flatnonzero(~self.wordy))):
+            parsed = numbers.parse(block.cells.take(positions[:, columns].ravel()), self.decimal_comma)
             values[:, columns], is_text[:, columns] = (part.reshape(len(block), -1) for part in parsed)
-        self.wordy = is_text.mean(axis=0) > 0.5
+        self.wordy = np.count_nonzero(is_text, axis=0) > len(block) / 2
         self.wordy[:_ID_COLUMNS] = True
         if self.rows:
             rows, columns = np.divmod(np.flatnonzero(is_text | self.wordy), self.width)
@@ -121,7 +127,7 @@ class _Builder:
             return block
         extents = block.extents()
         regular = (block.lengths >= self.width) & (extents <= self.width)
-        for row in np.flatnonzero(~regular):
+        for row in np.flatnonzero(~regular).tolist():
             cells, line = block.row(row), int(block.lines[row])
             if cells[0].startswith("#") or not any(cells):
                 continue

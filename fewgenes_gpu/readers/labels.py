@@ -57,4 +57,5 @@ def ambiguity(columns: Columns, choices: Sequence[str]) -> str:
         return f"{name!r} ({listing(dict.fromkeys(filter(None, columns[name])), 3)})"
 
     more = f" and {len(choices) - 20} more" if len(choices) > 20 else ""
-    return f"several columns could be the label: {', '.join(map(with_examples, choices[:20]))}{more}. Choose one with --label."
+    shown = ", ".join(map(with_examples, choices[:20]))
+    return f"several columns could be the label: {shown}{more}. Choose one with --label."

@@ -1,12 +1,14 @@
 """Turning a grid into a table of samples x genes."""
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..dataset import clean_text
 from ..errors import InputError, listing
 from . import vocabulary
-from .grid import Grid
+from .grid import Grid, as_index
 from .orientation import find_orientation
 from .regions import Regions, find_regions
 from .table import GENES_IN_ROWS, SAMPLES_IN_ROWS, Hints, Table
@@ -40,15 +42,16 @@ def _samples_in_rows(regions: Regions, hints: Hints) -> Table:
     # A numeric column with some text is still an annotation if its name says so.
     wanted = vocabulary.LABELS | vocabulary.IDS | set(vocabulary.keys(hints.annotations))
     aside = regions.text_columns.tolist()
-    for column in regions.columns[grid.is_text[rows].any(axis=0)[regions.columns]].tolist():
+    for column in regions.columns[np.asarray(grid.is_text[rows].any(axis=0))[regions.columns]].tolist():
         key = vocabulary.key(names[column])
         if key in wanted or vocabulary.is_clinical(key) or (regions.names and column == 0 and not key):
             aside.append(column)
     if regions.names and vocabulary.key(names[0]) in vocabulary.IDS and 0 not in aside:
         aside.append(0)
     first_cells = vocabulary.keys(regions.column(0))
-    summaries = np.array([key in vocabulary.SUMMARIES for key in first_cells])
-    columns = np.setdiff1d(regions.columns, aside, assume_unique=True)
+    totals = vocabulary.SUMMARIES & _used_once(first_cells)
+    summaries = np.array([key in totals for key in first_cells])
+    columns = regions.columns[~np.isin(regions.columns, aside)]
     rows = rows[~summaries]
     table = Table(_numbers(regions, rows, columns), [names[column] for column in columns.tolist()], SAMPLES_IN_ROWS)
     for column in sorted(aside):
@@ -81,8 +84,9 @@ def _sample_columns(regions: Regions, gene_columns: int) -> NDArray[np.intp]:
     columns = regions.columns[regions.columns >= gene_columns]
     names = regions.names or [""] * len(regions.grid.header)
     keys = vocabulary.keys(names)
+    facts = _NOT_SAMPLES & _used_once(keys)
     columns = np.array(
-        [c for c in columns.tolist() if keys[c] not in _NOT_SAMPLES and not vocabulary.DETECTION.search(names[c])],
+        [c for c in columns.tolist() if keys[c] not in facts and not vocabulary.DETECTION.search(names[c])],
         dtype=np.intp,
     )
     while len(columns) > 1 and not gene_columns and _holds_gene_ids(regions, columns[0], keys[columns[0]]):
@@ -90,14 +94,21 @@ def _sample_columns(regions: Regions, gene_columns: int) -> NDArray[np.intp]:
     return columns
 
 
+def _used_once(keys: list[str]) -> set[str]:
+    """A name that repeats, such as "pos" or "average", is a label whatever else it may mean."""
+    return {key for key, count in Counter(keys).items() if count == 1}
+
+
 def _holds_gene_ids(regions: Regions, column: int, key: str) -> bool:
     values = regions.grid.values[regions.rows, column]
-    if regions.names and (key in vocabulary.IDS or key in vocabulary.ROW_NUMBERS):
-        return key in vocabulary.IDS or is_whole(values) or (column == 0 and not key)
+    if regions.names and (not key or key in vocabulary.IDS):
+        return column == 0 or is_whole(values)
     before_text = column + 1 in regions.text_columns and not vocabulary.DETECTION.search(regions.name(column + 1))
     if column == 0 and (before_text or not len(regions.text_columns)):
         return is_numeric_id(values[~np.isnan(values)])
-    return counts_up(values) or (len(values) > 10 and is_numeric_id(values) and is_continuous(regions.grid.values))
+    if len(values) <= 10:
+        return False
+    return counts_up(values) or (is_numeric_id(values) and is_continuous(regions.grid.values))
 
 
 def _name_columns(regions: Regions, about_genes: list[int]) -> tuple[int | None, int | None]:
@@ -154,11 +165,12 @@ def _numbers(
         raise InputError("the table holds no expression values, only ids and annotations.")
     X = np.empty((len(columns), len(rows)) if transpose else (len(rows), len(columns)))
     target = X.T if transpose else X
+    across = as_index(columns)
     step = max(1, min(_ROWS_AT_ONCE, (1 << 20) // len(columns)))
     for start in range(0, len(rows), step):
         part = rows[start : start + step]
-        values = regions.grid.values[part].take(columns, axis=1)
-        if regions.grid.is_text[part].take(columns, axis=1).any() or np.isinf(values).any():
+        values = regions.grid.values[as_index(part)][:, across]
+        if regions.grid.is_text[as_index(part)][:, across].any() or np.isinf(values).any():
             _refuse_text(regions, part, columns)
         target[start : start + step] = values
     return X

@@ -8,7 +8,7 @@ from scipy import io, sparse
 
 from ..errors import InputError, listing
 from .limits import check_size
-from .table import GENES_IN_ROWS, ORIENTATIONS, SAMPLES_IN_ROWS, Hints, Table
+from .table import GENES_IN_ROWS, SAMPLES_IN_ROWS, Hints, Table
 from .text import open_bytes
 
 NAME = "a MATLAB file"

@@ -106,7 +106,7 @@ class _Signs:
 
     def label_columns(self) -> str | None:
         def per_sample(name_keys: set[str]) -> bool:
-            return bool(name_keys & vocabulary.LABELS) or any(map(vocabulary.is_clinical, name_keys))
+            return bool(name_keys & vocabulary.LABELS or vocabulary.clinical_among(name_keys))
 
         of_counts = self.down_keys & vocabulary.UNASSIGNED_READS
         return _verdict(per_sample(self.across_keys), per_sample(self.down_keys) or of_counts)

@@ -52,7 +52,9 @@ def find_regions(grid: Grid) -> Regions:
         cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)
         wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells))
     measured = ~wordy & is_number[1:].any(axis=0)
-    is_text_row = np.sum(grid.is_text, axis=1, where=measured) > np.sum(is_number, axis=1, where=measured)
+    is_text_row = np.zeros(len(grid.values), bool)
+    mixed = np.flatnonzero(np.any(grid.is_text, axis=1, where=measured))
+    is_text_row[mixed] = (grid.is_text[mixed] & measured).sum(axis=1) > (is_number[mixed] & measured).sum(axis=1)
     for row in np.flatnonzero(is_text_row)[np.flatnonzero(is_text_row) > 0]:
         cells = grid.text(row, np.flatnonzero(grid.is_text[row] & measured)[:20])
         is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells))

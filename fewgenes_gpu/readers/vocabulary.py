@@ -1,7 +1,7 @@
 """What the usual names of rows and columns mean. Every set holds keys, as `key` makes them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 _PUNCTUATION = str.maketrans("", "", " _-.:#()/")
 
@@ -51,6 +51,7 @@ _CLINICAL_STARTS = (
         for part in ("time", "day", "month", "year", "status", "event")
     ),
 )
+_CLINICAL_LINE = re.compile(rf"\n((?:{'|'.join(_CLINICAL_STARTS)}).*)")
 
 DETECTION = re.compile(r"(^|[\W_])(call|detection([\W_]*p[\W_]*val(ue)?)?)([\W_]*\d+)?$", re.IGNORECASE)
 SAMPLE_NAME = re.compile(
@@ -66,14 +67,20 @@ def key(name: str) -> str:
 
 def keys(names: Sequence[str]) -> list[str]:
     """The key of each name; one pass over them all is several times faster than one each."""
-    return key("\n".join(name.replace("\n", "") for name in names)).split("\n") if names else []
+    together = key("\n".join(names)).split("\n")
+    return together if len(together) == len(names) else list(map(key, names))
 
 
 def is_clinical(name_key: str) -> bool:
     return name_key in _CLINICAL or name_key.startswith(_CLINICAL_STARTS)
 
 
+def clinical_among(name_keys: Collection[str]) -> set[str]:
+    """As `is_clinical`, in one pass over what may be half a million names."""
+    return {*_CLINICAL.intersection(name_keys), *_CLINICAL_LINE.findall("\n" + "\n".join(name_keys))}
+
+
 def share_matching(pattern: re.Pattern[str], names: Sequence[str]) -> float:
     """The share of the first names that the pattern matches."""
-    first = names[:200]
+    first = [name for name in names[:200] if name]
     return sum(bool(pattern.match(name)) for name in first) / max(len(first), 1)

@@ -1,0 +1,125 @@
+"""Time and memory for reading text formats, against pandas on the same numbers in their tall orientation.
+
+Run with `python -m benchmarks.reading`. It needs pandas.
+"""
+
+import multiprocessing
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+# Samples x genes: an RNA-seq cohort, and a methylation array.
+SHAPES = ((500, 20_000), (40, 450_000))
+REPEATS = 3
+
+
+def _rows(names: Iterable[str], matrix: np.ndarray, separator: str) -> Iterator[str]:
+    for name, row in zip(names, matrix, strict=True):
+        yield name + separator + separator.join(map(str, row.tolist())) + "\n"
+
+
+def _write_files(folder: Path, samples: int, genes: int) -> dict[str, Path]:
+    X = np.random.default_rng(0).normal(8, 2, (samples, genes)).round(4)
+    sample_names, gene_names = [f"s{i}" for i in range(samples)], [f"cg{i:08}" for i in range(genes)]
+    classes = ["AB"[i % 2] for i in range(samples)]
+    header = "\t".join(sample_names) + "\n"
+    tall = list(_rows(gene_names, X.T, "\t"))
+    wide = list(_rows(classes, X, ","))
+    attributes = [f"@attribute {name} numeric\n" for name in gene_names]
+    contents = {
+        "tall TSV": ["gene\t" + header, *tall],
+        "wide CSV": ["class," + ",".join(gene_names) + "\n", *wide],
+        "R's quoted CSV": [
+            '"",' + header.replace("\t", ","),
+            *('"' + row.replace("\t", '",', 1).replace("\t", ",") for row in tall),
+        ],
+        "GCT": [
+            f"#1.2\n{genes}\t{samples}\nName\tDescription\t{header}",
+            *(r.replace("\t", "\tna\t", 1) for r in tall),
+        ],
+        "GEO": ["!Series_title\tx\n!series_matrix_table_begin\nID_REF\t" + header, *tall, "!series_matrix_table_end\n"],
+        "ARFF": ["@relation r\n@attribute class {A,B}\n", *attributes, "@data\n", *wide],
+    }
+    paths = {name: folder / f"{number}.txt" for number, name in enumerate(contents)}
+    for name, path in paths.items():
+        with path.open("w") as file:
+            file.writelines(contents[name])
+    return paths
+
+
+def _with_pandas(path: Path) -> None:
+    import pandas as pd
+
+    pd.read_csv(path, sep="\t", index_col=0).to_numpy()
+
+
+def _with_fewgenes(path: Path) -> None:
+    from fewgenes_gpu.readers import load
+
+    load(path)
+
+
+def _measure(read: Callable[[Path], None], warm_up: Path, path: Path) -> tuple[float, int]:
+    """The best time in seconds, and how far a first read raises the resident memory, in bytes."""
+    read(warm_up)  # Imports are not part of reading.
+    process, done = psutil.Process(), threading.Event()
+    levels = [process.memory_info().rss]
+
+    def watch() -> None:
+        while not done.wait(0.002):
+            levels.append(process.memory_info().rss)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    read(path)
+    done.set()
+    watcher.join()
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        read(path)
+        times.append(time.perf_counter() - start)
+    return min(times), max(levels) - levels[0]
+
+
+def _in_fresh_process(read: Callable[[Path], None], warm_up: Path, path: Path) -> tuple[float, int]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measure, read, warm_up, path).result()
+
+
+def run(shapes: Iterable[tuple[int, int]] = SHAPES) -> list[dict[str, Any]]:
+    """One record for each shape and format."""
+    records = []
+    for samples, genes in shapes:
+        with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+            warm_ups, paths = _write_files(Path(small), 6, 20), _write_files(Path(large), samples, genes)
+            pandas_seconds, _ = _in_fresh_process(_with_pandas, warm_ups["tall TSV"], paths["tall TSV"])
+            for name, path in paths.items():
+                seconds, peak = _in_fresh_process(_with_fewgenes, warm_ups[name], path)
+                records.append(
+                    {
+                        "format": name,
+                        "samples": samples,
+                        "genes": genes,
+                        "seconds": seconds,
+                        "pandas_seconds": pandas_seconds,
+                        "time_ratio": seconds / pandas_seconds,
+                        "memory_ratio": peak / (8 * samples * genes),
+                    }
+                )
+    return records
+
+
+if __name__ == "__main__":
+    for record in run():
+        print(
+            "{format:15} {samples:4} x {genes:<7} {seconds:5.2f} s, {time_ratio:4.2f} x pandas' time, "
+            "peak memory {memory_ratio:4.2f} x the matrix".format(**record)
+        )
