@@ -69,7 +69,8 @@ class Cuda(Device):
             work(slice(first, min(first + step, count)))
 
     def _lanes(self, wanted: int) -> int:
-        return min(MOST_LANES, -(-wanted // WARP) * WARP)
+        """Kernels are compiled for each size of team, so there are few."""
+        return WARP if wanted <= 2 * WARP else MOST_LANES // 2 if wanted <= MOST_LANES else MOST_LANES
 
     def _run(self, kernel: Kernel, problems: int, teams: int, lanes: int, args: tuple[Any, ...]) -> None:
         from fewgenes_kernels.targets import cuda

@@ -214,9 +214,13 @@ def team_argmin(values: Pack, indices: Pack) -> tuple[float, int]:
 
 
 def pick(out: Array, values: Array, count: int, limit: float) -> int:
-    """List the indices of values[:count] that do not exceed `limit`, rising; return how many."""
+    """List the indices of values[:count] that do not exceed `limit`, rising, and return how many.
+
+    `out` needs one spare place, which may be overwritten.
+    """
     found = 0
     for index in range(count):
-        out[found] = index
-        found += values[index] <= limit
+        if values[index] <= limit:
+            out[found] = index
+            found += 1
     return found

@@ -2,8 +2,10 @@
 
 import hashlib
 import inspect
+import logging
 import re
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -25,6 +27,29 @@ def _sources(path: Path) -> frozenset[Path]:
 def source_digest(kernel: Kernel) -> str:
     paths = _sources(Path(inspect.getfile(kernel))) | set(Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:12]
+
+
+def with_disk_cache(jit: Any, function: Any, **options: Any) -> Any:
+    try:
+        return jit(cache=True, **options)(function)
+    except RuntimeError:  # neither the installation nor the home folder can be written to
+        return jit(**options)(function)
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("fewgenes_kernels").warning("Compiling kernels for this machine; later runs reuse them.")
+
+
+@cache
+def _listener(events: Any) -> Any:
+    methods = {"on_start": lambda self, event: _announce(), "on_end": lambda self, event: None}
+    return type("Announcer", (events.Listener,), methods)()
+
+
+def announcing(events: Any, kind: str) -> AbstractContextManager[Any]:
+    """Say, once, if Numba's `events` show that it compiles rather than loads from its cache."""
+    return events.install_listener(kind, _listener(events))
 
 
 class Builder:
@@ -59,4 +84,4 @@ class Builder:
         for name in names.keys() & function.__code__.co_names:
             if isinstance(names[name], FunctionType):
                 names[name] = self._helper(names[name])
-        return FunctionType(function.__code__, names, function.__name__)
+        return FunctionType(function.__code__, names, function.__name__, closure=function.__closure__)

@@ -7,11 +7,12 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
+from numba.core import event
 from numba.extending import register_jitable
 
-from ..team import NARROW_PAD
+from ..team import NARROW_PAD, Array
 from . import simd
-from .build import Builder, Kernel
+from .build import Builder, Kernel, announcing, with_disk_cache
 from .views import View
 
 # Kernels allocate nothing, so they need no reference counts.
@@ -22,11 +23,19 @@ def _narrow_packs(stop: int) -> range:
     return range(0, stop, NARROW_PAD)
 
 
+def _pick(out: Array, values: Array, count: int, limit: float) -> int:
+    found = 0
+    for index in range(count):  # without a branch to mispredict
+        out[found] = index
+        found += values[index] <= limit
+    return found
+
+
 def _compile_helper(function: Any, inline: bool) -> Any:
     return register_jitable(forceinline=inline, **_OPTIONS)(function)
 
 
-_BUILDER = Builder({**simd.PRIMITIVES, "narrow_packs": _narrow_packs}, _compile_helper)
+_BUILDER = Builder({**simd.PRIMITIVES, "narrow_packs": _narrow_packs, "pick": _pick}, _compile_helper)
 
 
 def _type_of(value: Any) -> Any:
@@ -46,7 +55,9 @@ def _view_type(dtype: Any, ndim: int) -> View:
 
 @cache
 def _entry_point(kernel: Kernel, signature: tuple[Any, ...]) -> Any:
-    return numba.njit(nogil=True, cache=True, **_OPTIONS)(_BUILDER.kernel(kernel, "cpu")).compile(signature)
+    dispatcher = with_disk_cache(numba.njit, _BUILDER.kernel(kernel, "cpu"), nogil=True, **_OPTIONS)
+    with announcing(event, "numba:compile"):
+        return dispatcher.compile(signature)
 
 
 def compiled(kernel: Kernel, args: tuple[Any, ...]) -> Callable[..., None]:

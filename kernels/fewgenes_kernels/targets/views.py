@@ -1,7 +1,7 @@
-"""Arrays as CPU kernels see them: a pointer and a shape.
+"""Arrays as kernels see them: a pointer and a shape.
 
 Numba's own arrays test every index for a negative sign, and are seven words or more to pass to a helper.
-In loops a few dozen elements long, that costs as much as the arithmetic.
+In loops a few dozen elements long, that costs as much as the arithmetic, and on a GPU it spills registers.
 """
 
 import operator
@@ -49,13 +49,29 @@ def _view(context: Any, builder: Any, kind: View, data: Any, shape: list[Any]) -
     return view._getvalue()
 
 
+def with_views(kind: Any) -> Any:
+    """A Numba type, with views in place of the arrays in it."""
+    if isinstance(kind, types.BaseTuple):
+        return types.BaseTuple.from_types([with_views(item) for item in kind], getattr(kind, "instance_class", tuple))
+    return View(kind.dtype, kind.ndim) if isinstance(kind, types.Array) else kind
+
+
+def as_views(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """Emit the conversion of a value to the type `with_views(kind)`."""
+    if isinstance(kind, types.BaseTuple):
+        items = zip(kind, cgutils.unpack_tuple(builder, value, len(kind)), strict=True)
+        return context.make_tuple(builder, with_views(kind), [as_views(context, builder, *item) for item in items])
+    if not isinstance(kind, types.Array):
+        return value
+    array = context.make_array(kind)(context, builder, value)
+    return _view(context, builder, with_views(kind), array.data, cgutils.unpack_tuple(builder, array.shape))
+
+
 @unbox(View)
 def _unbox(kind: View, obj: Any, c: Any) -> Any:
     array_type = types.Array(kind.dtype, kind.ndim, "C", readonly=True)
     native = c.unbox(array_type, obj)
-    array = c.context.make_array(array_type)(c.context, c.builder, native.value)
-    shape = cgutils.unpack_tuple(c.builder, array.shape)
-    return NativeValue(_view(c.context, c.builder, kind, array.data, shape), is_error=native.is_error)
+    return NativeValue(as_views(c.context, c.builder, array_type, native.value), is_error=native.is_error)
 
 
 def locate(context: Any, builder: Any, view: Any, index_type: Any, index: Any) -> tuple[Any, list[Any]]:

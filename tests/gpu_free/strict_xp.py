@@ -1,0 +1,94 @@
+"""A stand-in for CuPy, backed by NumPy, that refuses what CuPy refuses and counts what a GPU would wait for."""
+
+import inspect
+from collections import Counter
+
+import cupy  # imports without a GPU; only its names and signatures are used
+import numpy as np
+
+counts = Counter()
+UNSUPPORTED = {"where", "initial"}  # keywords of NumPy's ufuncs and reductions
+
+
+def _unwrap(value, index=False):
+    if isinstance(value, np.ndarray) and not index:
+        raise TypeError("a host array in a device operation")
+    if isinstance(value, tuple | list):
+        return type(value)(_unwrap(item, index) for item in value)
+    return value.host if isinstance(value, ndarray) else value
+
+
+def _wrap(value):
+    if isinstance(value, tuple | list) and any(isinstance(item, np.ndarray) for item in value):
+        return type(value)(map(_wrap, value))
+    return ndarray(np.asarray(value)) if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _lift(function, twin=None):
+    def call(*args, **options):
+        if options.keys() & UNSUPPORTED:
+            raise TypeError(f"CuPy does not take {options.keys() & UNSUPPORTED}")
+        if inspect.isfunction(twin):
+            inspect.signature(twin).bind(*args, **options)
+        counts["array operations"] += 1
+        return _wrap(function(*_unwrap(args), **{name: _unwrap(value) for name, value in options.items()}))
+
+    return call
+
+
+class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
+    def __init__(self, host):
+        self.host = host
+
+    def get(self):
+        counts.update({"synchronisations": 1, "downloads": 1, "bytes down": self.host.nbytes})
+        return self.host.copy()
+
+    def _read(self, kind):
+        counts["synchronisations"] += 1
+        return kind(self.host)
+
+    def __bool__(self):
+        return self._read(bool)
+
+    def __int__(self):
+        return self._read(int)
+
+    def __float__(self):
+        return self._read(float)
+
+    def __len__(self):
+        return len(self.host)
+
+    def __getitem__(self, index):
+        return _wrap(self.host[_unwrap(index, index=True)])
+
+    def __setitem__(self, index, value):
+        counts["array operations"] += 1
+        self.host[_unwrap(index, index=True)] = _unwrap(value)
+
+    def __array__(self, *args, **options):
+        raise TypeError("an implicit copy to the host")
+
+    def __array_ufunc__(self, ufunc, method, *args, **options):
+        return _lift(getattr(ufunc, method))(*args, **options)
+
+    def __getattr__(self, name):
+        if name.startswith("__") or not hasattr(cupy.ndarray, name):
+            raise AttributeError(name)
+        value = getattr(self.host, name)
+        counts["synchronisations"] += name in ("item", "tolist")
+        return _lift(value) if callable(value) else _wrap(value)
+
+
+def asarray(array, dtype=None):
+    if isinstance(array, ndarray):
+        return ndarray(np.asarray(array.host, dtype))
+    uploaded = np.array(array, dtype)
+    counts.update({"uploads": 1, "bytes up": uploaded.nbytes})
+    return ndarray(uploaded)
+
+
+def __getattr__(name):
+    twin, value = getattr(cupy, name), getattr(np, name)
+    return _lift(value, twin) if callable(value) and not isinstance(value, type) else value
