@@ -1,0 +1,173 @@
+"""The sweep as a scikit-learn classifier, and any ranker as a scikit-learn transformer."""
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .api import sweep
+from .arrays import as_dataset, has_gene_names
+from .dataset import Dataset, clean_labels
+from .devices import Cpu, Device, open_device
+from .engine.chunk import Chunk
+from .engine.dispatcher import Dispatcher
+from .engine.evaluation import Plan, ranked
+from .engine.matrix import Matrix
+from .engine.splits import Splits
+from .errors import InputError
+from .methods import Names, method_pairs
+from .settings import whole_number
+from .study import GeneNames, prepare
+
+NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+TIE_BREAK = 1e-8  # added to the winner's score, so that the highest score is always the predicted class
+
+
+def _class_names(classes: NDArray[Any]) -> NDArray[np.object_]:
+    """A sweep merges "A" with "a" and drops "NA", as suits a file. Such labels are numbered, to stay classes."""
+    names = clean_labels(classes.tolist())[0]
+    if len(set(names) - {None}) < len(classes):
+        names = clean_labels(f"{label} (class {number})" for number, label in enumerate(classes))[0]
+    return names
+
+
+class _GeneEstimator(BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.target_tags.required = True
+        return tags
+
+    def _training_data(self, X: Any, y: Any) -> tuple[Dataset, NDArray[Any]]:
+        """The labelled data, and y's distinct values."""
+        values, y = validate_data(self, X, y, ensure_min_samples=2, **NUMBERS)
+        check_classification_targets(y)
+        classes, numbers = np.unique(y, return_inverse=True)
+        return replace(as_dataset(X if has_gene_names(X) else values), y=_class_names(classes)[numbers]), classes
+
+
+class FewGenesClassifier(ClassifierMixin, _GeneEstimator):
+    """Sweeps, applies the rule, and refits the chosen panel on all the training samples.
+
+    The parameters are those of `sweep`. Its `transform` is `value_transform` here, because scikit-learn takes
+    anything with a `transform` for a transformer.
+
+    Attributes:
+        classes_: the distinct values of y, sorted.
+        genes_: the names of the panel's genes, best first.
+        panel_: the fitted `Panel`.
+        result_: the sweep's `Result`.
+
+    Example:
+        >>> model = FewGenesClassifier(sizes=20).fit(X, y)
+        >>> model.genes_, model.predict(new_samples)
+    """
+
+    def __init__(
+        self,
+        *,
+        splits: int | Iterable[Iterable[int]] = 50,
+        seed: int = 0,
+        device: str | Device = "auto",
+        rankers: Names = None,
+        classifiers: Names = None,
+        sizes: int | Iterable[int] | None = None,
+        metric: str = "accuracy",
+        rule: str = "paper",
+        points: float = 1.0,
+        include: GeneNames = None,
+        exclude: GeneNames = None,
+        value_transform: str | None = None,
+    ) -> None:
+        self.splits = splits
+        self.seed = seed
+        self.device = device
+        self.rankers = rankers
+        self.classifiers = classifiers
+        self.sizes = sizes
+        self.metric = metric
+        self.rule = rule
+        self.points = points
+        self.include = include
+        self.exclude = exclude
+        self.value_transform = value_transform
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` has a value for each sample; a group stays on one side of every holdout."""
+        data, self.classes_ = self._training_data(X, y)
+        settings = self.get_params(deep=False)
+        settings["transform"] = settings.pop("value_transform")
+        self.result_ = sweep(data, groups=groups, **settings)
+        self.panel_ = self.result_.panel()
+        self.genes_ = self.panel_.genes
+        vars(self.result_.experiment.dispatcher).pop("matrix", None)  # uploaded again if `result_` needs it
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        winners = self._scores(X).argmax(1)
+        return self.classes_[winners]
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """[sample, class], or for two classes the second's lead over the first. These are not probabilities."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def _scores(self, X: Any) -> NDArray[np.float64]:
+        """In the order of `classes_`. The scale check is off: one odd fold must not abort a cross-validation."""
+        check_is_fitted(self, "panel_")
+        predicted, scores = self.panel_.classify(validate_data(self, X, reset=False, **NUMBERS), check_scale=False)
+        names = _class_names(self.classes_)
+        columns = [self.panel_.classes.index(name) for name in names]
+        return scores[:, columns] + TIE_BREAK * (predicted[:, None] == names)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A GPU cannot be pickled, and may be absent where the pickle is opened: the copy's `result_` uses the CPU."""
+        state = dict(super().__getstate__())
+        if "result_" in state:
+            result = state["result_"] = copy(self.result_)
+            result.experiment = replace(result.experiment, dispatcher=Dispatcher(result.experiment.study.X, Cpu()))
+        return state
+
+
+class GeneSelector(SelectorMixin, _GeneEstimator):
+    """Keeps a ranker's best `k` genes, in their original order and with their original values.
+
+    `k` is a cap: FCBF, for one, often keeps fewer. `value_transform` applies to the values that are ranked.
+
+    Attributes:
+        ranking_: the kept columns of X, best first.
+
+    Example:
+        >>> make_pipeline(GeneSelector("relieff", 10), LogisticRegression()).fit(X, y)
+    """
+
+    def __init__(
+        self, ranker: Any = "relieff", k: int = 10, *, device: str | Device = "auto", value_transform: str | None = None
+    ) -> None:
+        self.ranker = ranker
+        self.k = k
+        self.device = device
+        self.value_transform = value_transform
+
+    def fit(self, X: Any, y: Any) -> Self:
+        methods, size = method_pairs([self.ranker], None), whole_number("k", self.k, 1)
+        study = prepare(self._training_data(X, y)[0], None, None, None, None, self.value_transform)
+        plan = Plan(methods, (size,), len(study.classes))
+        if len(plan.rankers) != 1:
+            raise InputError(f"GeneSelector takes one ranker, not {self.ranker!r}.")
+        device = open_device(self.device)
+        chunk = Chunk(Matrix(study.X, device), Splits.whole(study.labels), plan.classes)
+        genes = device.download(ranked(chunk, plan.rankers[0], plan))
+        self.ranking_ = study.columns[genes[genes >= 0]]
+        return self
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self, "ranking_")
+        return np.isin(np.arange(self.n_features_in_), self.ranking_)
