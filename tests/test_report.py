@@ -110,7 +110,7 @@ def test_a_mislabelled_sample_is_often_missed():
     result = plain().result
     tests = sum(0 in result.test_rows(split) for split in range(50))
     missed = text_of(render(plain()), "missed")
-    assert "missed 1 sample at least" in missed
+    assert "that tested them: 1 ." in missed
     assert f"sample0 class1 {tests} of {tests} class0 class0" in missed
 
 
@@ -162,7 +162,8 @@ def test_a_hundred_methods_get_a_frame_for_each_ranker():
     ]
     svg = render(findings)["scores.svg"]
     assert sum(len(line) for line in shapes(svg, "polyline")) == 108
-    assert all(Counter(labels(svg))[c.ranker] == 1 for c in result.configurations)
+    headings = Counter(label.split()[0] for label in labels(svg) if label)
+    assert all(headings[c.ranker] == 1 for c in result.configurations)
 
 
 def test_the_confusion_matrix_has_true_classes_in_rows():

@@ -60,12 +60,13 @@ def score_plot(result: Result) -> Figure:
     for c in shown:
         curves[c.ranker][c.classifier].append(c)
     classifiers = list(dict.fromkeys(c.classifier for c in shown))
-    across = size_axis(min(c.genes for c in shown), max(c.genes for c in shown))
+    largest = max(c.genes for c in shown)
+    across = size_axis(min(c.genes for c in shown), largest)
     up = percent_axis(min(c.score for c in shown), result.best.score)
     columns = min(3, math.ceil(math.sqrt(len(curves))))
     width, height = (WIDTH - LEFT - RIGHT + GAP) / columns - GAP, (280, 180, 150)[columns - 1]
 
-    caption = "The grey line is the best score. A line ends early where its ranker keeps no more genes."
+    caption = "The grey line is the best score. A line ends early where its ranker keeps no more genes, on average."
     figure = Figure("Selection score against panel size for each method", WIDTH, 0, caption)
     top, step, frames = _legend(figure, result, classifiers), HEADING + height + FOOTING, {}
     for place, (ranker, by_classifier) in enumerate(curves.items()):
@@ -74,7 +75,9 @@ def score_plot(result: Result) -> Figure:
             LEFT + column * (width + GAP), top + HEADING + row * step, width, height, across, up
         )
         frame.draw(figure, y_labels=column == 0)
-        figure.name(frame.left, frame.top - 17, ranker, width, font_weight="bold")
+        kept = max(curve[-1].genes for curve in by_classifier.values())
+        heading = ranker if kept == largest else f"{ranker} (keeps {wording.gene_count(kept)})"
+        figure.name(frame.left, frame.top - 17, heading, width, font_weight="bold")
         figure.line([frame.left, frame.left + width], [frame.y(result.best.score)] * 2, PALE)
         for classifier, curve in by_classifier.items():
             _curve(figure, frame, curve, _style(classifiers.index(classifier)))

@@ -46,7 +46,10 @@ def confusion_plot(estimate: Estimate) -> Figure:
 def roc_plot(estimate: Estimate) -> Figure | None:
     if estimate.roc is None:
         return None
-    caption = f"The outer folds' ROC curves, averaged, with {list(estimate.recall)[1]} as the positive class."
+    caption = (
+        f"The outer folds' ROC curves, averaged, with {list(estimate.recall)[1]} as the positive class. Samples are "
+        "compared only within a fold, so small folds can give an AUC of 1 despite errors."
+    )
     figure, frame = Figure("ROC curve", 360, 330, caption), Frame(68, MARGIN, 268, 268, percent_axis(), percent_axis())
     frame.draw(figure, "False positive rate (1 - specificity)", "True positive rate (sensitivity)")
     figure.line(frame.x([0, 1]), frame.y([0, 1]), MUTED, stroke_dasharray="4 4")
