@@ -46,7 +46,7 @@ RULES = {
 
 
 @dataclass(frozen=True)
-class Methods:
+class MethodsText:
     paragraph: str
     references: list[str]
 
@@ -126,7 +126,7 @@ def _validation(result: Result, estimate: Estimate | None) -> Iterable[str]:
         yield f"Some classes were too small to evaluate: {_series(estimate.too_small)}."
 
 
-def methods_paragraph(findings: Findings, summary: dict[str, Any]) -> Methods:
+def methods_paragraph(findings: Findings, summary: dict[str, Any]) -> MethodsText:
     result, settings = findings.result, summary["settings"]
     sentences = [*_data(result, summary), *_selection(result, settings), *_validation(result, findings.estimate)]
     if test := findings.permutation:
@@ -140,4 +140,4 @@ def methods_paragraph(findings: Findings, summary: dict[str, Any]) -> Methods:
         f"{settings['seed']} (installed: {', '.join(libraries)})."
     )
     paragraph = " ".join(sentences)
-    return Methods(paragraph, [reference for citation, reference in REFERENCES.items() if citation in paragraph])
+    return MethodsText(paragraph, [reference for citation, reference in REFERENCES.items() if citation in paragraph])
