@@ -15,8 +15,8 @@ from pyarrow import csv
 from ..errors import InputError
 from .text import Lines, peek
 
-_BLOCK_CHARACTERS = 1 << 20
-_BLOCKS_AHEAD = 2
+_BLOCK_CHARACTERS = 1 << 19
+_BLOCKS_AHEAD = 1
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces", "|": "bars"}
 _ROW_END = "\x1e"
 _NO_SEPARATOR = "\x1f"

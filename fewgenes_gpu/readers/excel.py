@@ -45,7 +45,8 @@ def _filled_sheets(path: Path) -> list[Any]:
         _check_declared_sizes(stream)
         stream.seek(0)
         workbook = CalamineWorkbook.from_filelike(stream)
-    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names) if sheet.height]
+    every = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+    sheets = [sheet for sheet in every if sheet.height]
     if not sheets:
         raise InputError("the workbook is empty.")
     return sheets

@@ -82,7 +82,9 @@ def read_grid(blocks: Iterable[Block]) -> Grid:
     # One row first, so that the rest know which columns hold text.
     for block in chain([first.select(slice(1)), first.select(slice(1, None))], body):
         builder.add(block)
-    return builder.finish()
+    grid = builder.finish()
+    pa.default_memory_pool().release_unused()  # Arrow would keep its scratch space while the matrix is copied.
+    return grid
 
 
 class _Builder:
@@ -92,8 +94,8 @@ class _Builder:
         # Columns with text are parsed apart, so that the rest can take the fast way.
         self.wordy = np.arange(self.width) < _ID_COLUMNS
         self.rows = 0
-        self.values: list[NDArray[np.float64]] = []
-        self.is_text: list[NDArray[np.bool_]] = []
+        self.values = np.empty((0, self.width))
+        self.is_text = np.empty((0, self.width), bool)
         self.written: list[pa.Array] = []
         self.addresses: list[NDArray[np.int64]] = []
         self.lines: list[NDArray[np.intp]] = []
@@ -105,7 +107,9 @@ class _Builder:
             return
         check_size(self.rows + len(block), self.width)
         positions = block.starts[:, None] + np.arange(self.width)
-        values, is_text = np.empty(positions.shape), np.empty(positions.shape, bool)
+        for array in (self.values, self.is_text):  # Growing in place spares a second copy of the matrix.
+            array.resize((self.rows + len(block), self.width), refcheck=False)
+        values, is_text = self.values[self.rows :], self.is_text[self.rows :]
         for columns in map(as_index, (np.flatnonzero(self.wordy), np.flatnonzero(~self.wordy))):
             parsed = numbers.parse(block.cells.take(positions[:, columns].ravel()), self.decimal_comma)
             values[:, columns], is_text[:, columns] = (part.reshape(len(block), -1) for part in parsed)
@@ -115,8 +119,6 @@ class _Builder:
             rows, columns = np.divmod(np.flatnonzero(is_text | self.wordy), self.width)
             self.written.append(block.written(positions[rows, columns]))
             self.addresses.append(address(rows + self.rows, columns))
-        self.values.append(values)
-        self.is_text.append(is_text)
         self.lines.append(block.lines)
         self.rows += len(block)
 
@@ -142,7 +144,7 @@ class _Builder:
 
     def finish(self) -> Grid:
         notes = []
-        if self.header.skipped:
+        if self.header.titles:
             notes.append(f"The table starts on line {self.header.line}; the titles or comments above are skipped.")
         if self.header.shifted:
             notes.append("The header is one cell short, as R writes it, so the first column holds the row names.")
@@ -153,8 +155,8 @@ class _Builder:
         return Grid(
             self.header.cells,
             self.header.shifted,
-            np.concatenate(self.values),
-            np.concatenate(self.is_text),
+            self.values,
+            self.is_text,
             *in_order(self.written, self.addresses),
             np.concatenate(self.lines),
             notes,

@@ -20,13 +20,13 @@ class Header:
 
     Attributes:
         cells: one for each column.
-        skipped: how many title and comment lines stand above it.
+        titles: the first cell of each title and comment line above it.
         shifted: it had no cell above the row names, as R writes it.
     """
 
     cells: list[str]
     line: int
-    skipped: int
+    titles: list[str]
     shifted: bool
 
 
@@ -56,7 +56,7 @@ def find_header(blocks: Iterable[Block]) -> tuple[Header, Iterator[Block]]:
     cells += [""] * (min(used, lengths[first] + shifted) - len(cells))
     line = int(block.lines[row])
     body = chain((block.select(block.lines > line) for block in head), filled)
-    return Header(cells, line, first, shifted), filter(len, body)
+    return Header(cells, line, openers[:first], shifted), filter(len, body)
 
 
 def _count_titles(openers: list[str], extents: list[int]) -> int:

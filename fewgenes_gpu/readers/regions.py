@@ -43,10 +43,10 @@ class Regions:
 
 def find_regions(grid: Grid) -> Regions:
     is_number = ~np.isnan(grid.values)
-    has_numbers = is_number.any(axis=1)
+    has_numbers = np.asarray(is_number.any(axis=1))
     has_numbers[0] = False
     texts = np.sum(grid.is_text, axis=0, where=has_numbers[:, None])
-    wordy = texts > np.sum(is_number, axis=0, where=has_numbers[:, None])
+    wordy: NDArray[np.bool_] = np.asarray(texts > np.sum(is_number, axis=0, where=has_numbers[:, None]))
     for column in np.flatnonzero(wordy)[np.flatnonzero(wordy) > 0]:
         # Numbers such as 1,234.5 must be reported, not set aside as text.
         cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)

@@ -18,6 +18,12 @@ class Sheet:
     """Rows of text, all as long as the first, which is the header unless it proves to be a sample."""
 
     rows: list[list[str]]
+    titles: list[str]
+
+    def names_without_header(self) -> list[str]:
+        """R's header for row names and one column is a single cell, which looks like a title."""
+        width = len(self.rows[0])
+        return ["", self.titles[-1]] if width == 2 and self.titles else [""] * width
 
     def possible_ids(self) -> list[str]:
         columns = (set(column) for column in zip(*self.rows[1:], strict=True))
@@ -34,7 +40,7 @@ def read_sheet(blocks: Iterable[Block]) -> Sheet:
                 raise InputError(f"line {block.lines[row]}: the row has more cells than the header's {width}.")
             if any(cells) and not cells[0].startswith("#"):
                 rows.append(cells[:width] + [""] * (width - len(cells)))
-    return Sheet(rows)
+    return Sheet(rows, header.titles)
 
 
 def join(table: Table, sheet: Sheet, sheet_name: str) -> list[str]:
@@ -62,7 +68,7 @@ def join(table: Table, sheet: Sheet, sheet_name: str) -> list[str]:
         names = listing(dict.fromkeys(sheet.rows[0][index] for _, index, _ in best))
         raise InputError(f"the columns {names} of {sheet_name} match the samples in different ways; keep one.")
     headless = sheet.rows[0][id_column] in found
-    header = distinct_names([""] * len(sheet.rows[0]) if headless else sheet.rows[0], blank="column")
+    header = distinct_names(sheet.names_without_header() if headless else sheet.rows[0], blank="column")
     for index, name in enumerate(header):
         if name in table.annotations:  # The sheet is the user's word, so it gets the plain name.
             table.annotate(f"{name} (in the matrix)", table.annotations.pop(name))

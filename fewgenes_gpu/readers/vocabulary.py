@@ -17,7 +17,7 @@ LABELS = _words(
 ROW_NUMBERS = _words("x x1 unnamed0 index indexlevel0 level0 row rowid rownames rownumber no nr number") | {""}
 SAMPLE_IDS = _words(
     "sample samples sampleid samplename samplenumber sampleno patient patients patientid patientno subject subjectid "
-    "caseid donor donorid individual barcode cell cellid array"
+    "case caseid donor donorid individual barcode cell cellid array"
 )
 IDS = SAMPLE_IDS | _words("id ids identifier name")
 GENE_IDS = _words(

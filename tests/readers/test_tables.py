@@ -129,3 +129,8 @@ def test_names_and_labels_are_cleaned():
     labels, notes = clean_labels(["Tumor", "tumor ", "Tumor", 1.0, "1", None, float("nan"), "NA"])
     assert labels.tolist() == ["Tumor"] * 3 + ["1", "1", None, None, None]
     assert len(notes) == 1
+
+
+def test_a_one_column_sheet_from_r_keeps_its_name(read):
+    data = read(COUNTS, '"status"\n"X1.a" "a"\n"X2.b" "b"\n"X3.c" "a"\n"X4.d" "b"\n', label="status")
+    assert data.y.tolist() == list("abab")
