@@ -1,8 +1,7 @@
-"""Weka's ARFF, dense or sparse. Only NumPy is used, to keep start-up short."""
+"""Weka's ARFF, dense or sparse."""
 
 import math
 import re
-from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -11,15 +10,18 @@ from numpy.typing import NDArray
 from ..dataset import MISSING
 from ..errors import InputError, listing
 from .limits import check_size
+from .runs import parse_runs
 from .table import SAMPLES_IN_ROWS, Table
 from .text import Lines
 
 _QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
+_CASES = (str.lower, str.upper)
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+({_QUOTED}|[^\s{{]+(?:\s+[^\s{{]+)*?)\s*"
     r"(?:\{(.*)\}|(?<=[\s'\"])(?:(numeric|real|integer)(?:\s*[\[(].*)?|string|date(?:\s.*)?))\s*(?:%.*)?",
     re.IGNORECASE,
 )
+_PLAIN = {(case("@attribute"), spell(kind)) for case in _CASES for spell in _CASES for kind in ("numeric", "real")}
 # A quote opens only at the start of a value, so that 5'UTR is a plain word.
 _QUOTED_VALUE = re.compile(rf"""(?=['"])(?<![^\s,{{])(?:{_QUOTED})""")
 _MASK = re.compile(r"\0(\d+)\0")
@@ -27,6 +29,7 @@ _WEIGHT = re.compile(r"(?<=[\s,}])\{\s*[\d.eE+-]+\s*\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 # More nominal attributes than this with numbers for values are discretised genes, not annotations.
 _MOST_CODED_ANNOTATIONS = 20
+_LEAST_RUN = 64  # fewer cells are quicker one by one
 
 
 def read(lines: Lines) -> Table:
@@ -55,7 +58,11 @@ class _Header:
         self.genes: list[int] = []
         self.levels: dict[int, list[str]] = {}
         for number, line in lines:
-            if match := _ATTRIBUTE.fullmatch(line):
+            words = line.split()
+            if len(words) == 3 and (words[0], words[2]) in _PLAIN and words[1][0] not in "'\"":  # the usual line
+                self.genes.append(len(self.names))
+                self.names.append(words[1])
+            elif match := _ATTRIBUTE.fullmatch(line):
                 self._add(*match.groups())
             elif line.lower().startswith("@data") and self.names:
                 self._take_discretised_genes()
@@ -91,8 +98,9 @@ class _Rows:
     def __init__(self, header: _Header) -> None:
         self.header = header
         self.width = len(header.names)
-        self.column = dict(zip(header.genes, range(len(header.genes)), strict=True))
-        self.texts: dict[int, list[str]] = {index: [] for index in range(self.width) if index not in self.column}
+        self.column = np.full(self.width, -1)
+        self.column[header.genes] = np.arange(len(header.genes))
+        self.texts: dict[int, list[str]] = {index: [] for index in np.flatnonzero(self.column < 0).tolist()}
         self.numbers: list[tuple[slice | NDArray[np.intp], NDArray[np.float64]]] = []
         self.weighted = False
         before, self.stop = max(pairwise([-1, *self.texts, self.width]), key=lambda ends: ends[1] - ends[0])
@@ -101,8 +109,8 @@ class _Rows:
     def matrix(self) -> NDArray[np.float64]:
         if not self.numbers:
             raise InputError("the data section is empty: nothing follows @data.")
-        check_size(len(self.numbers), len(self.column))
-        X = np.zeros((len(self.numbers), len(self.column)))
+        check_size(len(self.numbers), len(self.header.genes))
+        X = np.zeros((len(self.numbers), len(self.header.genes)))
         for row, (columns, values) in enumerate(self.numbers):
             X[row, columns] = values
         return X
@@ -121,21 +129,22 @@ class _Rows:
         values = np.array([_number(_unmask(cell, quoted), self.header.names[index]) for index, cell in cells.items()])
         if run is not None:
             first = self.column[self.start]
-            values = np.concatenate([values[:first], run, values[first:]])
-        columns = np.array([self.column[index] for index in cells], dtype=np.intp) if sparse else slice(None)
+            values = np.concatenate([values[:first], run, values[first:]]) if len(values) else run
+        columns = self.column[list(cells)] if sparse else slice(None)
         self.numbers.append((columns, values))
         if not sparse:
             check_size(len(self.numbers), len(values))
 
     def _dense_cells(self, line: str) -> tuple[dict[int, str], NDArray[np.float64] | None]:
-        """The row's cells by attribute, but for the longest run of genes if NumPy could read that at once."""
+        """The row's cells by attribute, but for the longest run of genes if that can be read at once."""
         separator = "," if "," in line else None
         *before, rest = line.split(separator, self.start) or [""]
         middle, *after = rest.rsplit(separator, self.width - self.stop) or [""]
         if len(before) + len(after) == self.width - (self.stop - self.start):
-            run = _plain_numbers(middle, separator)
-            if run is not None and len(run) == self.stop - self.start:
-                return dict([*enumerate(before), *enumerate(after, self.stop)]), run
+            middle = middle if separator else ",".join(middle.split())
+            run = parse_runs([middle], ",", self.stop - self.start) if self.stop - self.start >= _LEAST_RUN else None
+            if run is not None:
+                return dict([*enumerate(before), *enumerate(after, self.stop)]), run[0]
         cells = line.split(separator)
         if len(cells) != self.width and len(mixed := re.split(r"\s*,\s*|\s+", line)) == self.width:
             cells = mixed
@@ -159,15 +168,6 @@ class _Rows:
         if levels is not None and cell != "?" and cell not in levels:
             raise InputError(f"{cell[:40]!r} is not among the declared values of {name!r} ({listing(levels)}).")
         return cell
-
-
-def _plain_numbers(run: str, separator: str | None) -> NDArray[np.float64] | None:
-    """The numbers, or None if a cell needs a closer look."""
-    if run.strip():
-        with suppress(ValueError):
-            values = np.loadtxt([run.replace("?", "nan")], delimiter=separator, comments=None, ndmin=1)
-            return None if np.isinf(values).any() else values
-    return None
 
 
 def _number(cell: str, name: str) -> float:

@@ -1,9 +1,7 @@
 """Rows of text cells, in blocks. A block is one flat Arrow array, so a wide table costs no more than a tall one."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,24 +11,39 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from ..errors import InputError
+from .runs import parse_runs
 from .text import Lines, peek
 
-_BLOCK_CHARACTERS = 1 << 19
-_BLOCKS_AHEAD = 1
+_BLOCK_CHARACTERS = 1 << 20
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces", "|": "bars"}
 _ROW_END = "\x1e"
 _NO_SEPARATOR = "\x1f"
 
 
 @dataclass(frozen=True)
+class Run:
+    """Adjacent columns of numbers, and how many other columns stand on each side."""
+
+    before: int
+    width: int
+    after: int
+    decimal_mark: str
+
+
+@dataclass(frozen=True)
 class Block:
-    """Row r is `cells[starts[r] : starts[r] + lengths[r]]`, and stands on line `lines[r]` of the file."""
+    """Row r is `cells[starts[r] : starts[r] + lengths[r]]`, and stands on line `lines[r]` of the file.
+
+    With a `run`, its columns are in `run_values`, and the cells are those on either side.
+    """
 
     cells: pa.Array
     starts: NDArray[np.intp]
     lengths: NDArray[np.intp]
     lines: NDArray[np.intp]
     separator: str = "\n"
+    run: Run | None = None
+    run_values: NDArray[np.float64] | None = None
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], first_line: int) -> Self:
@@ -42,7 +55,10 @@ class Block:
         return len(self.starts)
 
     def select(self, rows: slice | NDArray[np.bool_]) -> Self:
-        return type(self)(self.cells, self.starts[rows], self.lengths[rows], self.lines[rows], self.separator)
+        values = None if self.run_values is None else self.run_values[rows]
+        return replace(
+            self, starts=self.starts[rows], lengths=self.lengths[rows], lines=self.lines[rows], run_values=values
+        )
 
     def written(self, positions: NDArray[np.intp]) -> pa.Array:
         """The cells at these positions as the file has them, trimmed."""
@@ -79,19 +95,27 @@ def describe_separator(separator: str) -> str:
     return f"text separated by {_SEPARATORS[separator]}"
 
 
-def split(lines: Lines, separator: str) -> Iterator[Block]:
-    """The lines' cells. Arrow works on the next blocks while the caller works on this one."""
-    with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
-        pending: deque[Future[Block]] = deque()
-        for text, numbers in _batches(lines, separator):
-            pending.append(pool.submit(_split_block, text, numbers, separator))
-            if len(pending) > _BLOCKS_AHEAD:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+class Splitter:
+    """The lines' cells, block by block.
+
+    Its reader may set `run` once it knows which columns hold only numbers. Those are then parsed at once, in every
+    block where they are plain.
+    """
+
+    def __init__(self, lines: Lines, separator: str) -> None:
+        self._batches, self._separator = _batches(lines, separator), separator
+        self.run: Run | None = None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Block:
+        texts, numbers = next(self._batches)
+        block = self.run and _split_around(self.run, texts, numbers, self._separator)
+        return block or _split_block("".join(texts), numbers, self._separator)
 
 
-def _batches(lines: Lines, separator: str) -> Iterator[tuple[str, list[int]]]:
+def _batches(lines: Lines, separator: str) -> Iterator[tuple[list[str], list[int]]]:
     numbers: list[int] = []
     texts: list[str] = []
     characters = quotes = 0
@@ -105,10 +129,26 @@ def _batches(lines: Lines, separator: str) -> Iterator[tuple[str, list[int]]]:
             quotes += line.count('"')
         # An odd count of quotes may mean that a cell goes on in the next line.
         if characters >= _BLOCK_CHARACTERS and (quotes % 2 == 0 or characters >= 2 * _BLOCK_CHARACTERS):
-            yield "".join(texts), numbers
+            yield texts, numbers
             numbers, texts, characters, quotes = [], [], 0, 0
     if texts:
-        yield "".join(texts), numbers
+        yield texts, numbers
+
+
+def _split_around(run: Run, texts: list[str], numbers: list[int], separator: str) -> Block | None:
+    """None if any line is not as `run` has it."""
+    middles = [line.split(separator, run.before)[-1] for line in texts]
+    edges = [line[: -len(middle) - 1] for line, middle in zip(texts, middles, strict=True)]
+    middles = [middle.rstrip("\n") for middle in middles]
+    if run.after:
+        ends, middles = middles, [middle.rsplit(separator, run.after)[0] for middle in middles]
+        edges = [edge + end[len(middle) :] for edge, end, middle in zip(edges, ends, middles, strict=True)]
+    values = parse_runs(middles, separator, run.width, run.decimal_mark)
+    if values is None or (joined := "\n".join(edges)).count('"') % 2:
+        return None
+    block = _split_block(joined, numbers, separator)
+    regular = len(block) == len(texts) and (block.lengths == run.before + run.after).all() and block.extents().all()
+    return replace(block, run=run, run_values=values) if regular else None
 
 
 def _split_block(text: str, numbers: list[int], separator: str) -> Block:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from ..errors import InputError
-from .cells import describe_separator, find_separator, split
+from .cells import Splitter, describe_separator, find_separator
 from .grid import read_grid
 from .layout import to_table
 from .table import SAMPLES_IN_ROWS, Hints, Table
@@ -21,7 +21,7 @@ def read(lines: Lines, hints: Hints) -> tuple[str, Table]:
     if len(head) == 2 and _are_orange_types(head[1].split("\t")):
         return "an Orange table", _read_orange(lines, hints)
     separator, lines = find_separator(lines)
-    return describe_separator(separator), to_table(read_grid(split(lines, separator)), hints)
+    return describe_separator(separator), to_table(read_grid(Splitter(lines, separator)), hints)
 
 
 def _are_orange_types(cells: list[str]) -> bool:
@@ -46,7 +46,7 @@ def _read_orange(lines: Lines, hints: Hints) -> Table:
         for name, kind, role in zip(names, types, roles, strict=False)
         if name and ((kind and kind not in _ORANGE_NUMERIC) or role & _ORANGE_NOT_GENES)
     ]
-    grid = replace(read_grid(split(chain(head[:1], lines), "\t")), named=True)
+    grid = replace(read_grid(Splitter(chain(head[:1], lines), "\t")), named=True)
     hints = replace(hints, orientation=hints.orientation or SAMPLES_IN_ROWS, annotations=[*hints.annotations, *others])
     table = to_table(grid, hints)
     table.not_genes = others

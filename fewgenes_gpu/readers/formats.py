@@ -63,7 +63,7 @@ def read_sheet(path: Path) -> "Sheet":
             return sheets.read_sheet(binary.read_blocks(path))
     with open_lines(path) as lines:
         separator, lines = cells.find_separator(lines)
-        return sheets.read_sheet(cells.split(lines, separator))
+        return sheets.read_sheet(cells.Splitter(lines, separator))
 
 
 def _binary_reader(path: Path) -> ModuleType | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ..errors import InputError
-from .cells import find_separator, split
+from .cells import Splitter, find_separator
 from .grid import read_grid
 from .layout import to_table
 from .limits import check_size
@@ -22,7 +22,7 @@ def read(lines: Lines, hints: Hints) -> Table:
     genes, samples, gene_facts, sample_facts = counts if len(counts) == 4 else (*counts, 1, 0)
     check_size(samples, genes)
     separator, lines = find_separator(lines)
-    grid = replace(read_grid(split(lines, separator)), named=True)
+    grid = replace(read_grid(Splitter(lines, separator)), named=True)
     found = len(grid.values) - 1 - sample_facts, len(grid.header) - 1 - gene_facts
     if found != (genes, samples):
         raise InputError(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..errors import InputError
-from .cells import split
+from .cells import Splitter
 from .grid import read_grid
 from .layout import to_table
 from .table import GENES_IN_ROWS, Hints, Table
@@ -19,14 +19,14 @@ def read(lines: Lines, hints: Hints) -> Table:
         if _is_mark(line, "begin"):
             break
         if line.lstrip('"').startswith((*_PLAIN_FIELDS, _CHARACTERISTICS)):
-            fields.append((number, next(split(iter([(number, line)]), "\t")).row(0)))
+            fields.append((number, next(Splitter(iter([(number, line)]), "\t")).row(0)))
     head, body = peek(_table_lines(lines), 2)
     if len(head) < 2:
         raise InputError(
             "the table of this series matrix is empty, as is usual for RNA-seq. Download the counts from the "
             "series' supplementary files, and give their labels in a sample sheet with --labels."
         )
-    grid = replace(read_grid(split(body, "\t")), named=True)
+    grid = replace(read_grid(Splitter(body, "\t")), named=True)
     table = to_table(grid, replace(hints, orientation=GENES_IN_ROWS), gene_columns=1)
     table.only_genes = True
     samples = len(table.X)

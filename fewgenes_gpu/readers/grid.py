@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from ..dataset import clean_text
 from ..errors import InputError
 from . import numbers
-from .cells import Block
+from .cells import Block, Run, Splitter
 from .header import Header, find_header
 from .limits import check_size
 
 # Ids such as 007 look like numbers, so the first columns are always kept as written too.
 _ID_COLUMNS = 3
+_LEAST_RUN = 8
 _TRIAL_CELLS = 20_000
 _ROW_BITS = 32
 
@@ -82,6 +83,8 @@ def read_grid(blocks: Iterable[Block]) -> Grid:
     # One row first, so that the rest know which columns hold text.
     for block in chain([first.select(slice(1)), first.select(slice(1, None))], body):
         builder.add(block)
+        if isinstance(blocks, Splitter):
+            blocks.run = builder.numeric_run()
     grid = builder.finish()
     pa.default_memory_pool().release_unused()  # Arrow would keep its scratch space while the matrix is copied.
     return grid
@@ -101,24 +104,38 @@ class _Builder:
         self.lines: list[NDArray[np.intp]] = []
         self.remarks: list[int] = []
 
+    def numeric_run(self) -> Run | None:
+        """The longest stretch of columns without words."""
+        fences = np.r_[np.flatnonzero(self.wordy), self.width]
+        if len(fences) < 2 or (gaps := np.diff(fences) - 1).max() < _LEAST_RUN:
+            return None
+        before, width = int(fences[gaps.argmax()]) + 1, int(gaps.max())
+        return Run(before, width, self.width - before - width, "," if self.decimal_comma else ".")
+
     def add(self, block: Block) -> None:
-        block = self._rectangular(block)
+        run = block.run
+        block = block if run else self._rectangular(block)
         if not len(block):
             return
         check_size(self.rows + len(block), self.width)
-        positions = block.starts[:, None] + np.arange(self.width)
         for array in (self.values, self.is_text):  # Growing in place spares a second copy of the matrix.
             array.resize((self.rows + len(block), self.width), refcheck=False)
         values, is_text = self.values[self.rows :], self.is_text[self.rows :]
-        for columns in map(as_index, (np.flatnonzero(self.wordy), np.flatnonzero(~self.wordy))):
-            parsed = numbers.parse(block.cells.take(positions[:, columns].ravel()), self.decimal_comma)
+        split = np.r_[: run.before, run.before + run.width : self.width] if run else np.arange(self.width)
+        if run:
+            values[:, run.before : run.before + run.width] = block.run_values
+        positions = block.starts[:, None] + np.arange(len(split))
+        for places in (np.flatnonzero(self.wordy[split]), np.flatnonzero(~self.wordy[split])):
+            parsed = numbers.parse(block.cells.take(positions[:, as_index(places)].ravel()), self.decimal_comma)
+            columns = as_index(split[places])
             values[:, columns], is_text[:, columns] = (part.reshape(len(block), -1) for part in parsed)
-        self.wordy = np.count_nonzero(is_text, axis=0) > len(block) / 2
+        texts = is_text[:, as_index(split)]
+        self.wordy[split] = np.count_nonzero(texts, axis=0) > len(block) / 2
         self.wordy[:_ID_COLUMNS] = True
         if self.rows:
-            rows, columns = np.divmod(np.flatnonzero(is_text | self.wordy), self.width)
-            self.written.append(block.written(positions[rows, columns]))
-            self.addresses.append(address(rows + self.rows, columns))
+            places, rows = np.nonzero((texts | self.wordy[split]).T)
+            self.written.append(block.written(positions[rows, places]))
+            self.addresses.append(address(rows + self.rows, split[places]))
         self.lines.append(block.lines)
         self.rows += len(block)
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..dataset import MISSING
+from .runs import MISSING_SPELLINGS
 
-_MISSING = pa.array(sorted({spell(word) for word in MISSING for spell in (str.lower, str.upper, str.title)} | {"NaN"}))
+_MISSING = pa.array(MISSING_SPELLINGS)
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _COMMA_DECIMAL = r"^\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*$"
 _POINT_DECIMAL = r"^\s*[-+]?\d+\.\d+([eE][-+]?\d+)?\s*$"

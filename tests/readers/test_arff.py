@@ -53,4 +53,4 @@ def test_the_demo():
 def test_arff_needs_no_heavy_library():
     code = "import sys, fewgenes_gpu.demo_data as d; d.load_demo(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "scipy", "pyarrow", "clevercsv"}.intersection(modules)
+    assert not {"pandas", "scipy", "pyarrow.compute", "clevercsv"}.intersection(modules)
