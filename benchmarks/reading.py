@@ -1,19 +1,15 @@
-"""Time and memory for reading text formats, against pandas on the same numbers in their tall orientation.
+"""Time and memory for reading text formats, against pandas on the same numbers in their tall orientation."""
 
-Run with `python -m benchmarks.reading`. It needs pandas.
-"""
-
-import multiprocessing
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
+
+from .measuring import isolated, show
 
 # Samples x genes: an RNA-seq cohort, and a methylation array.
 SHAPES = ((500, 20_000), (40, 450_000))
@@ -89,37 +85,16 @@ def _measure(read: Callable[[Path], None], warm_up: Path, path: Path) -> tuple[f
     return min(times), max(levels) - levels[0]
 
 
-def _in_fresh_process(read: Callable[[Path], None], warm_up: Path, path: Path) -> tuple[float, int]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, read, warm_up, path).result()
-
-
-def run(shapes: Iterable[tuple[int, int]] = SHAPES) -> list[dict[str, Any]]:
-    """One record for each shape and format."""
-    records = []
-    for samples, genes in shapes:
+def _table() -> Iterator[list[object]]:
+    for samples, genes in SHAPES:
         with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
             warm_ups, paths = _write_files(Path(small), 6, 20), _write_files(Path(large), samples, genes)
-            pandas_seconds, _ = _in_fresh_process(_with_pandas, warm_ups["tall TSV"], paths["tall TSV"])
-            for name, path in paths.items():
-                seconds, peak = _in_fresh_process(_with_fewgenes, warm_ups[name], path)
-                records.append(
-                    {
-                        "format": name,
-                        "samples": samples,
-                        "genes": genes,
-                        "seconds": seconds,
-                        "pandas_seconds": pandas_seconds,
-                        "time_ratio": seconds / pandas_seconds,
-                        "memory_ratio": peak / (8 * samples * genes),
-                    }
-                )
-    return records
+            pandas_seconds, _ = isolated(_measure, _with_pandas, warm_ups["tall TSV"], paths["tall TSV"])
+            costs = [isolated(_measure, _with_fewgenes, warm_ups[name], path) for name, path in paths.items()]
+            cells = [f"{took / pandas_seconds:.2f}x, {peak / (8 * samples * genes):.1f}x" for took, peak in costs]
+            yield [f"{samples} x {genes:,}", f"{pandas_seconds:.2f}", *cells]
 
 
-if __name__ == "__main__":
-    for record in run():
-        print(
-            "{format:15} {samples:4} x {genes:<7} {seconds:5.2f} s, {time_ratio:4.2f} x pandas' time, "
-            "peak memory {memory_ratio:4.2f} x the matrix".format(**record)
-        )
+def main() -> None:
+    formats = ["tall TSV", "wide CSV", "R's quoted CSV", "GCT", "GEO", "ARFF"]
+    show("Reading: time over pandas', and peak memory over the matrix", ["Shape", "pandas, s", *formats], _table())

@@ -7,20 +7,21 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def write_atomically(texts: dict[Path, str]) -> None:
+def write_atomically(contents: Mapping[Path, str | bytes]) -> None:
     """No file is replaced until all are safely on disk, so a crash or a full disk leaves the old ones whole."""
-    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in texts}
+    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in contents}
     try:
         for path, draft in drafts.items():
-            with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.write(texts[path])
+            content = contents[path]
+            with draft.open("xb") as file:
+                file.write(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():

@@ -1,7 +1,9 @@
 """The folder that a run writes."""
 
 import itertools
+import json
 import re
+import shutil
 from contextlib import suppress
 from dataclasses import astuple, fields
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from .engine.journal import Journal
 from .errors import InputError
 from .files import as_csv, as_json, write_atomically
 from .findings import Findings
@@ -16,7 +19,7 @@ from .panel_file import panel_text
 from .report import PLOTS, render
 from .selection import Configuration
 
-LOCK = ".lock"
+LOCK, UNFINISHED = ".lock", "unfinished-"
 FILES = ("summary.json", "configurations.csv", "panel.json", "panel.csv", "predictions.csv", "report.html", *PLOTS)
 
 
@@ -47,15 +50,23 @@ def _texts(findings: Findings) -> dict[str, str]:
 
 
 class ResultsFolder:
-    """Held by one run at a time. Earlier results stay until new ones are ready, and other files are never touched."""
+    """Held by one run at a time. Earlier results stay until new ones are ready, and other files are never touched.
 
-    def __init__(self, path: Path | None, input_name: str, overwrite: bool) -> None:
-        self._made = path is None or not path.exists()
+    `run` identifies the data and the settings. Until the run finishes, `journal` keeps its chunks.
+    """
+
+    def __init__(
+        self, path: Path | None, input_name: str, run: str, overwrite: bool = False, resume: bool = False
+    ) -> None:
+        if resume and (path is None or overwrite):
+            raise InputError("--resume needs the --out of the interrupted run, and does not go with --overwrite.")
         if path is not None and path.is_file():
             raise InputError(f"{path} is a file; --out takes a folder.")
-        self.path, self._overwrite = path or _new_folder(input_name), overwrite
+        self._made = path is None or not path.exists()
+        self.path, self._run, self._overwrite, self._resume = path or _new_folder(input_name), run, overwrite, resume
         self._lock = FileLock(self.path / LOCK, blocking=False)
         self._written: dict[str, str] = {}
+        self.journal = Journal(self.path / f"{UNFINISHED}{run}")
 
     def __enter__(self) -> Self:
         self.path.mkdir(parents=True, exist_ok=True)
@@ -63,12 +74,48 @@ class ResultsFolder:
             self._lock.acquire()
         except Timeout:
             raise InputError(f"Another run is writing to {self.path}. Wait for it, or choose another --out.") from None
-        if not self._overwrite and any((self.path / name).exists() for name in FILES):
-            self.__exit__()
-            raise InputError(f"{self.path} already holds results. Choose another --out, or pass --overwrite.")
+        try:
+            self._claim()
+        except BaseException:
+            self._leave()
+            raise
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, fault: type[BaseException] | None, *_: object) -> None:
+        if fault is None:
+            for journal in self._journals():
+                shutil.rmtree(journal)
+        elif issubclass(fault, InputError):
+            with suppress(OSError):  # only if it is empty
+                self.journal.folder.rmdir()
+        self._leave()
+
+    def _journals(self) -> list[Path]:
+        return [
+            path for path in self.path.glob(f"{UNFINISHED}*") if re.fullmatch(f"{UNFINISHED}[0-9a-f]{{16}}", path.name)
+        ]
+
+    def _earlier_run(self) -> str | None:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            return json.loads((self.path / "summary.json").read_bytes())["run"]
+        return None
+
+    def _claim(self) -> None:
+        unfinished = self._journals()
+        if not self._overwrite and (unfinished or any((self.path / name).exists() for name in FILES)):
+            same = self.journal.folder in unfinished if unfinished else self._earlier_run() == self._run
+            if self._resume and not same:
+                raise InputError(f"Cannot resume: {self.path} holds a run with other data, settings or version.")
+            if not self._resume:
+                choices = "--resume to go on with it, " * bool(unfinished and same)
+                what = "an unfinished run" if unfinished else "results"
+                raise InputError(f"{self.path} already holds {what}. Pass {choices}--overwrite, or another --out.")
+        self.journal.folder.mkdir(exist_ok=True)
+        for name in FILES:  # drafts that a killed run left
+            for draft in self.path.glob(f".{name}.*.tmp"):
+                draft.unlink()
+
+    def _leave(self) -> None:
         with suppress(OSError):  # Windows refuses while the lock is open, and then deletes it on release
             (self.path / LOCK).unlink()
         self._lock.release()

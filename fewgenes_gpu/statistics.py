@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betaincinv
 
 from .engine.splits import Ints, Mask
 
-Z = 1.959963984540054  # two-sided 95%
 WORTH = 0.45  # of an independent prediction, in simulated studies
-WORTH_NEAR_PERFECT = 0.3
+WORTH_WHEN_PERFECT = 0.3
 
 
 def effective_count(weights: NDArray[np.float64], groups: Ints) -> float:
@@ -25,11 +25,15 @@ def effective_count(weights: NDArray[np.float64], groups: Ints) -> float:
 
 
 def score_interval(score: float, weights: NDArray[np.float64], groups: Ints) -> tuple[float, float]:
-    """Wilson's 95% interval, on the effective count."""
-    count = effective_count(weights, groups) * float(np.interp(score, [0.8, 1.0], [WORTH, WORTH_NEAR_PERFECT]))
-    centre, spread = score + Z**2 / (2 * count), Z * math.sqrt(score * (1 - score) / count + (Z / (2 * count)) ** 2)
-    low, high = ((centre + sign * spread) / (1 + Z**2 / count) for sign in (-1, 1))
-    return max(0.0, min(low, score)), min(1.0, max(high, score))
+    """A binomial 95% interval on the effective count.
+
+    The lower end is Jeffreys'. The upper is Clopper and Pearson's wider one, since the final panel trains on more
+    samples than any fold does.
+    """
+    count = effective_count(weights, groups) * float(np.interp(score, [0.5, 1.0], [WORTH, WORTH_WHEN_PERFECT]))
+    right, wrong = score * count, (1 - score) * count
+    low = min(score, float(betaincinv(right + 0.5, wrong + 0.5, 0.025)))
+    return low, float(betaincinv(right + 1, wrong, 0.975)) if wrong > 0 else 1.0
 
 
 def p_above_chance(truth: Ints, predicted: Ints, groups: Ints) -> float:

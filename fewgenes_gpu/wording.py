@@ -8,6 +8,7 @@ from .result import Result
 from .selection import Configuration
 from .validation import Estimate
 
+NOT_VALIDATED = "Not validated: there is no estimate of the accuracy on new samples."
 OPTIMISTIC = "Selection scores are optimistic: the same holdouts chose the winner."
 
 
@@ -16,7 +17,7 @@ def metric_name(result: Result) -> str:
 
 
 def gene_count(count: float) -> str:
-    return f"{round(count, 1):g} gene{'s' * (count != 1)}"
+    return f"{round(count, 1):,.10g} gene{'s' * (count != 1)}"
 
 
 def paper_table(result: Result) -> list[tuple[str, Configuration]]:
@@ -59,6 +60,6 @@ def verdict(result: Result, estimate: Estimate) -> list[str]:
 
 def permutation(test: PermutationTest) -> str:
     return (
-        f"Permutation test: p = {test.p_value:.3g}. Over {len(test.scores)} shuffles of the labels, the best selection "
+        f"Permutation test: p = {test.p_value:.3g}. With shuffled labels (N = {len(test.scores):,}), the best selection "
         f"score averaged {test.scores.mean():.1%} and reached {test.scores.max():.1%}, against {test.observed:.1%}."
     )

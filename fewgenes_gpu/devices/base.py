@@ -34,6 +34,7 @@ class Device(ABC):
     teams: int  # how many problems it works on at once
     tile: int  # genes in a tile, for kernels whose packs run across genes
     memory: int  # bytes that a sweep may use
+    scratch_bytes: int = 2**62  # for one launch; it gets fewer teams, down to one, if they would need more
 
     @abstractmethod
     def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array: ...
@@ -45,9 +46,9 @@ class Device(ABC):
     def for_blocks(self, count: int, bytes_each: int, work: Callable[[slice], None]) -> None:
         """Call `work` on slices that cover range(count), small enough for the temporary arrays that it makes."""
 
-    def chunk_bytes(self, matrix_bytes: int) -> int:
-        """How much the arrays of one chunk of splits may take."""
-        return (self.memory - 2 * matrix_bytes) // 2
+    def chunk_bytes(self, resident: int, per_split: int) -> int:
+        """How much the arrays of one chunk of splits may take, when the matrix takes `resident`."""
+        return (self.memory - resident) // 2
 
     @abstractmethod
     def _lanes(self, wanted: int) -> int: ...
@@ -62,7 +63,7 @@ class Device(ABC):
         """Run `kernel` on so many problems. `lanes` is how many a team could keep busy."""
         lanes = self._lanes(lanes)
         needs = sum(math.prod(s.shape_for(lanes)) * np.dtype(s.dtype).itemsize for s in _scratch_in(args))
-        teams = max(1, min(problems, self.teams, self.memory // 3 // max(needs, 1)))
+        teams = max(1, min(problems, self.teams, self.scratch_bytes // max(needs, 1)))
 
         def provide(value: Any) -> Any:
             return self.zeros((teams, *value.shape_for(lanes)), value.dtype) if isinstance(value, Scratch) else value

@@ -11,12 +11,12 @@ from typing import Any
 
 import numba
 import numpy as np
-import psutil
 from numpy.typing import DTypeLike, NDArray
 
 from fewgenes_kernels.targets import cpu
 from fewgenes_kernels.targets.build import Kernel
 
+from ..memory import free_memory
 from .base import Device
 
 CACHE_LINE = 64
@@ -36,7 +36,7 @@ class Cpu(Device):
 
     def __init__(self, threads: int | None = None, memory: int | None = None) -> None:
         self.teams = threads or numba.config.NUMBA_NUM_THREADS
-        self.memory = memory or int(0.8 * psutil.virtual_memory().available)
+        self.memory = memory or int(0.8 * free_memory())
         self.description = f"CPU, {self.teams} thread{'s' * (self.teams > 1)}"
 
     def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -56,9 +56,10 @@ class Cpu(Device):
 
         self._share(run, math.ceil(count / step), self.teams)
 
-    def chunk_bytes(self, matrix_bytes: int) -> int:
+    def chunk_bytes(self, resident: int, per_split: int) -> int:
         """Chunks need only be large enough to keep the threads busy."""
-        return min(super().chunk_bytes(matrix_bytes), max(CHUNK_BYTES * max(4, self.teams), matrix_bytes * 2 // 3))
+        enough = max(CHUNK_BYTES * max(4, self.teams), per_split * self.teams, resident // 2)
+        return min(super().chunk_bytes(resident, per_split), enough)
 
     def _lanes(self, wanted: int) -> int:
         return 1
@@ -84,6 +85,8 @@ class Cpu(Device):
                 run((first, last, slot))
                 most = int((last - first) * min(16, BATCH_SECONDS / (time.perf_counter() - began + 1e-9)))
 
+        if self.teams == 1 and threading.current_thread() is not threading.main_thread():
+            return serve(0)  # a Dask worker's threads must not queue for one pool; the main one waits, for Ctrl-C
         try:
             for future in [_pool(self.teams, os.getpid()).submit(serve, slot) for slot in range(threads)]:
                 future.result()

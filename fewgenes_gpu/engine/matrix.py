@@ -29,6 +29,11 @@ class Matrix:
 
         device.for_blocks(self.genes, 8 * self.samples, transpose)
 
+    @staticmethod
+    def bytes_for(samples: int, genes: int) -> int:
+        """The values, their order, and both kinds of distance."""
+        return 10 * genes * padded(samples) + 16 * padded(samples) ** 2
+
     @cached_property
     def sorted(self) -> Sorted:
         device, xp = self.device, self.device.xp

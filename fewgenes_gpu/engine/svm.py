@@ -3,7 +3,7 @@
 import numpy as np
 
 from fewgenes_kernels.svm.state import DEPTH, INDICES, VECTORS, Svm, room_for
-from fewgenes_kernels.team import Array
+from fewgenes_kernels.team import Array, padded
 
 from ..devices import Scratch
 
@@ -14,6 +14,11 @@ def solver_scratch(size: int) -> Svm:
     return Svm(
         square, square, square, Scratch((VECTORS, room)), Scratch((INDICES, room), np.int32), Scratch((DEPTH, room))
     )
+
+
+def least_scratch(samples: int, genes: int) -> int:
+    """Bytes for one team of SVM-RFE, the kernel that needs the most."""
+    return 24 * room_for(padded(samples)) ** 2 + genes * (2 * padded(samples) + 48)
 
 
 def require_convergence(failures: Array) -> None:

@@ -1,0 +1,1 @@
+"""The benchmark suite and its opponents. `python -m benchmarks --help` lists the parts."""
