@@ -7,11 +7,11 @@ import numpy as np
 
 from .devices import Device, open_device
 from .engine.dispatcher import Dispatcher
-from .engine.evaluation import Detail, Plan
+from .engine.evaluation import Detail
 from .engine.splits import Ints, Splits, holdouts
 from .errors import InputError
 from .experiment import HOLDOUTS, Experiment
-from .methods import Names, method_pairs
+from .methods import Methods, Names
 from .progress import Progress, counting
 from .result import Result
 from .settings import Settings, panel_sizes, whole_number
@@ -35,6 +35,7 @@ def sweep(
     include: GeneNames = None,
     exclude: GeneNames = None,
     transform: str | None = None,
+    control: Any = None,
     progress: Progress | None = None,
 ) -> Result:
     """Score every ranker, classifier and panel size on repeated holdouts, and choose a small panel.
@@ -45,7 +46,8 @@ def sweep(
         splits: how many stratified 90/10 holdouts to draw, or each split's test rows.
         seed: fixes every random choice.
         device: "auto", "cpu" or "cuda".
-        rankers, classifiers: names, or "all". The default is the paper's four and three.
+        rankers, classifiers: names, "all", or scikit-learn or cuML estimators, alone or in a list. The default is
+            the paper's four and three.
         sizes: the panel sizes, or one number that caps the paper's 28.
         metric: "accuracy" or "balanced-accuracy".
         rule: "paper", "one-se", or "within" `points` percentage points of the best.
@@ -53,6 +55,7 @@ def sweep(
             used; "none" turns that off.
         include, exclude: genes, by name or index, that every panel must hold or must not.
         transform: "none", "log2" or "log-cpm". By default only raw counts are transformed, to "log-cpm".
+        control: the class that the ranker "bmi" takes as the controls. The default is the largest.
         progress: called with the share of the work that is done.
 
     Example:
@@ -61,12 +64,12 @@ def sweep(
     """
     settings, methods, hardware = (
         Settings(seed, metric, rule, points),
-        method_pairs(rankers, classifiers),
+        Methods(rankers, classifiers),
         open_device(device),
     )
     study = prepare(X, y, groups, include, exclude, transform)
     balanced = metric == "balanced-accuracy"
-    plan = Plan(methods, panel_sizes(sizes, len(study.include)), len(study.classes), balanced, study.include)
+    plan = methods.plan(study, panel_sizes(sizes, len(study.include)), settings.seed, balanced, control)
     if isinstance(splits, Iterable):
         batch = Splits.given(study.labels, _test_rows(splits, study))
     else:
@@ -75,7 +78,7 @@ def sweep(
         )
     dispatcher = Dispatcher(study.X, hardware)
     outcome = dispatcher.run(batch, plan, Detail.PREDICTIONS, counting(progress, len(batch)))
-    return Result(Experiment(study, settings, plan, batch, dispatcher), outcome)
+    return Result(Experiment(study, settings, plan, batch, dispatcher, tuple(methods.notes)), outcome)
 
 
 def _test_rows(splits: Iterable[Iterable[int]], study: Study) -> list[Ints]:

@@ -19,6 +19,7 @@ class Experiment:
     plan: Plan
     splits: Splits
     dispatcher: Dispatcher
+    notes: tuple[str, ...] = ()  # on the methods that were left out
 
     def select(self, outcome: Outcome, splits: Splits) -> Selection:
         """The rule always tests as if it had the sweep's count of holdouts: fewer would favour smaller panels."""

@@ -13,6 +13,7 @@ from fewgenes_kernels.team import padded
 from .arrays import as_dataset, has_gene_names, require_finite
 from .classifiers import CLASSIFIERS
 from .classifiers.base import Model, Panels, class_scores, winning_classes
+from .classifiers.estimator import FittedEstimator
 from .dataset import Dataset
 from .devices import Cpu
 from .engine.chunk import Chunk
@@ -62,7 +63,8 @@ class Panel:
 
     def classify(self, X: Any, check_scale: bool = True) -> tuple[NDArray[np.object_], NDArray[np.float64]]:
         """The predicted classes, and scores[sample, class]: vote shares, probabilities or decision values."""
-        values, classifier, device = self._values(X, check_scale), CLASSIFIERS[self.classifier], Cpu()
+        values, device = self._values(X, check_scale), Cpu()
+        classifier = CLASSIFIERS.get(self.classifier) or FittedEstimator()
         counts, winners, scores = np.array([[len(self.genes)]], np.int32), [], []
         for batch in np.split(np.where(np.isnan(values), self.fill, values), range(BATCH, len(values), BATCH)):
             queries = device.zeros((1, len(self.genes), padded(len(batch))))
@@ -116,12 +118,13 @@ class Panel:
 
 
 def fit_panel(experiment: Experiment, chosen: Configuration) -> Panel:
-    study, matrix, classifier = experiment.study, experiment.dispatcher.matrix, CLASSIFIERS[chosen.classifier]
+    study, matrix, plan = experiment.study, experiment.dispatcher.matrix, replace(experiment.plan, sizes=(chosen.size,))
     device, chunk = matrix.device, Chunk(matrix, Splits.whole(study.labels), len(study.classes))
-    ranking = device.download(ranked(chunk, chosen.ranker, replace(experiment.plan, sizes=(chosen.size,))))
+    context = plan.context()
+    ranking = device.download(ranked(chunk, chosen.ranker, plan, context))
     genes = ranking[ranking >= 0]
-    panels = Panels(chunk, device.upload(genes[None]), device.upload(np.array([len(genes)])))
-    model = classifier.for_storage({name: device.download(array) for name, array in classifier.fit(panels).items()})
+    panels = Panels(chunk, device.upload(genes[None]), device.upload(np.array([len(genes)])), context)
+    model = plan.classifier(chosen.classifier).fit_for_storage(panels)
     return Panel(
         genes=study.gene_names(genes),
         classes=study.classes,

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import __version__
 from .classifiers import CLASSIFIERS
+from .classifiers.estimator import OPAQUE
 from .errors import InputError
 from .files import as_json
 from .panel import Panel
@@ -30,6 +31,11 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def panel_text(panel: Panel) -> str:
+    if OPAQUE in panel.model:
+        raise InputError(
+            f"A panel with a {panel.classifier} cannot be saved: panel files hold plain arrays, never a pickle, and of "
+            "your own estimators only decision trees and random forests have that form. It still predicts in memory."
+        )
     content = {field.name: getattr(panel, field.name) for field in fields(panel)}
     content["scales"] = [asdict(scale) for scale in panel.scales]
     content["model"] = {name: {"dtype": array.dtype.name, "values": array[0]} for name, array in panel.model.items()}
@@ -49,7 +55,7 @@ def load_panel(path: str | PathLike[str]) -> Panel:
             a["dtype"] not in DTYPES for a in content["model"].values()
         ):
             raise ValueError("its model was changed or damaged after it was saved")
-        if content["classifier"] not in CLASSIFIERS:
+        if content["classifier"] not in CLASSIFIERS and "leaves" not in content["model"]:  # or a user's own trees
             raise ValueError(f"its classifier, {content['classifier']!r}, is unknown")
         if not len(content["genes"]) == len(content["columns"]) == len(np.array(content["fill"], float)):
             raise ValueError("its lists of genes differ in length")

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from .engine.evaluation import Outcome
 from .errors import InputError
 from .experiment import Experiment
+from .libraries import library_name
 from .panel import Panel, fit_panel
 from .panel_genes import PanelGene, describe_genes, stability
 from .permutation import PermutationTest, permutation_test
 from .progress import Progress
+from .rankers import OTHER_NAMES
 from .validation import Estimate, nested_estimate
 
 
@@ -46,9 +48,10 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """What was done to the data, and what to bear in mind."""
-        study, notes = self.experiment.study, []
-        if self.chosen.ranker == "svm-rfe" and self.chosen.size < len(study.classes) > 2:
-            notes.append("SVM-RFE takes a gene for each class in turn, so this panel serves only the largest classes.")
+        study, notes = self.experiment.study, [*self.experiment.notes, *self._library_notes()]
+        if self.chosen.ranker in ("svm-rfe", "cdmc") and self.chosen.size < len(study.classes) > 2:
+            name = self.chosen.ranker.upper()
+            notes.append(f"{name} takes a gene for each class in turn, so this panel serves only the largest classes.")
         if "genes_cut" in self._outcome and not self._outcome["genes_cut"].any():
             notes.append("No gene has an informative cut, so the entropy rankers order genes by explained variance.")
         return study.notes + notes
@@ -64,8 +67,8 @@ class Result:
 
     def predictions(self, ranker: str, classifier: str, size: int, split: int = 0) -> NDArray[np.object_]:
         """The class predicted for each of a split's test rows, in order."""
-        plan = self.experiment.plan
-        method, step = _place((ranker, classifier), plan.methods, "method"), _place(size, plan.sizes, "size")
+        plan, pair = self.experiment.plan, (OTHER_NAMES.get(ranker, ranker), classifier)
+        method, step = _place(pair, plan.methods, "method"), _place(size, plan.sizes, "size")
         numbers = self._outcome["predictions"][self._split(split), method, step, : len(self.test_rows(split))]
         return np.array(self.experiment.study.classes, object)[numbers]
 
@@ -109,8 +112,18 @@ class Result:
         panels = self._rankings(self.chosen.ranker)[:, : self.chosen.size]
         return np.bincount(panels[panels >= 0], minlength=len(self.experiment.study.columns)) / len(panels)
 
+    def _library_notes(self) -> list[str]:
+        plan, device = self.experiment.plan, self.experiment.dispatcher.device
+        names = [r for r in plan.rankers if plan.ranker(r).library] + [
+            c for c in plan.classifiers if plan.classifier(c).library
+        ]
+        names = [name for name in dict.fromkeys(names) if name not in dict(plan.estimators)]
+        return [f"{library_name(device)} fits {' and '.join(names)}."] if names else []
+
     def _rankings(self, ranker: str) -> NDArray[Any]:
-        return self._outcome["rankings"][:, _place(ranker, self.experiment.plan.rankers, "ranker")]
+        return self._outcome["rankings"][
+            :, _place(OTHER_NAMES.get(ranker, ranker), self.experiment.plan.rankers, "ranker")
+        ]
 
     def _split(self, split: int) -> int:
         return _place(split, range(len(self.experiment.splits)), "split")

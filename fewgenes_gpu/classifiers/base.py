@@ -10,6 +10,7 @@ from fewgenes_kernels.team import Array, padded
 
 from ..devices import Device
 from ..engine.chunk import Chunk
+from ..engine.context import Context
 
 Model = dict[str, Array]  # plain arrays, each with the panels along its first axis
 
@@ -17,9 +18,9 @@ Model = dict[str, Array]  # plain arrays, each with the panels along its first a
 class Panels:
     """One ranking for each split of a chunk, cut at every size."""
 
-    def __init__(self, chunk: Chunk, genes: Array, sizes: Array) -> None:
+    def __init__(self, chunk: Chunk, genes: Array, sizes: Array, context: Context | None = None) -> None:
         device, xp, tests = chunk.device, chunk.device.xp, chunk.splits.tests
-        self.chunk, self.device, self.genes = chunk, device, genes
+        self.chunk, self.device, self.genes, self.context = chunk, device, genes, context or Context()
         self.counts = xp.minimum((genes >= 0).sum(1)[:, None], sizes).astype(np.int32)  # [panel, size]
         self.scaled = device.zeros((*genes.shape, padded(int(chunk.class_sizes.sum(1).max()))))  # training rows
         self.queries = device.zeros((*genes.shape, padded(tests.shape[1])))  # test rows, imputed
@@ -36,6 +37,10 @@ class Panels:
 class Classifier:
     """Fits and scores all panels at all sizes at once. A saved panel is a model with one of each."""
 
+    summary = ""
+    cost = 1  # as for a `Ranker`
+    library = False
+
     def fit(self, panels: Panels) -> Model:
         raise NotImplementedError
 
@@ -43,9 +48,13 @@ class Classifier:
         """Fill out[panel, size, class, query] from queries[panel, gene, query]. The highest score wins."""
         raise NotImplementedError
 
-    def for_storage(self, model: Model) -> Model:
+    def test_scores(self, panels: Panels) -> Array:
+        """[panel, size, class, query] for each split's test rows."""
+        return class_scores(self, panels.device, self.fit(panels), panels.queries, panels.counts, panels.chunk.classes)
+
+    def fit_for_storage(self, panels: Panels) -> Model:
         """The model of one panel at one size, on the host, in its most readable form."""
-        return model
+        return {name: panels.device.download(array) for name, array in self.fit(panels).items()}
 
     def confidence(self, scores: NDArray[Any]) -> NDArray[Any]:
         """scores[query, class] in the form that users see."""

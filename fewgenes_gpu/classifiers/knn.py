@@ -10,6 +10,9 @@ from .base import Classifier, Model, Panels, scaled_queries
 
 
 class Knn(Classifier):
+    summary = "The three nearest neighbours"
+    fuzzy = False
+
     def fit(self, panels: Panels) -> Model:
         starts = panels.chunk.training.starts
         return {"mean": panels.mean, "scale": panels.scale, "samples": panels.scaled, "class_starts": starts}
@@ -20,5 +23,10 @@ class Knn(Classifier):
             neighbour_votes,
             len(queries) * tested,
             *(out, model["samples"], model["class_starts"], scaled_queries(device, model, queries), tested, counts),
-            *(Scratch((size,)), Scratch((size,), np.int32)),
+            *(self.fuzzy, Scratch((size,)), Scratch((size,), np.int32)),
         )
+
+
+class FuzzyKnn(Knn):
+    summary = "The three nearest neighbours, each weighed by 1 / distance squared"
+    fuzzy = True

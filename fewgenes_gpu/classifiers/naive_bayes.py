@@ -13,6 +13,8 @@ from .base import Classifier, Model, Panels
 
 
 class NaiveBayes(Classifier):
+    summary = "A normal distribution for each gene and class"
+
     def fit(self, panels: Panels) -> Model:
         chunk, device, top = panels.chunk, panels.device, panels.genes.shape[1]
         by_class = len(panels), chunk.classes, top

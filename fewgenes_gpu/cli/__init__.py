@@ -43,6 +43,7 @@ def sweep(
     transform: o.Transform = "auto",
     rankers: o.Rankers = None,
     classifiers: o.Classifiers = None,
+    control: o.Control = None,
     sizes: o.Sizes = None,
     include: o.Include = None,
     exclude: o.Exclude = None,
@@ -71,6 +72,7 @@ def sweep(
         [data, *([labels] if labels else [])],
         {
             **settings,
+            "control": control,
             "sizes": chosen_sizes,
             "include": gene_list(include, dataset),
             "exclude": gene_list(exclude, dataset),
@@ -140,6 +142,14 @@ def predict(
     from .predict import run_predict
 
     run_predict(panel / "panel.json" if panel.is_dir() else panel, data, labels, label, orientation, check_scale)
+
+
+@app.command()
+def methods(as_json: o.Json = False) -> None:
+    """List the rankers and the classifiers."""
+    from .method_list import run_methods
+
+    run_methods(as_json)
 
 
 @app.command()

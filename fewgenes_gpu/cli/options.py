@@ -16,9 +16,14 @@ Groups = Annotated[
     Option(metavar="COLUMN|none", help="Keep these groups on one side of every split.  [default: a patient column]"),
 ]
 Transform = Annotated[str, Option(metavar="auto|none|log2|log-cpm", help="auto takes log-cpm of raw counts only.")]
-Rankers = Annotated[str | None, Option(metavar="NAMES|all", help="Separated by commas.  [default: the paper's four]")]
+Rankers = Annotated[
+    str | None, Option(metavar="NAMES|all", help="From `methods`, with commas.  [default: the paper's four]")
+]
 Classifiers = Annotated[
-    str | None, Option(metavar="NAMES|all", help="Separated by commas.  [default: the paper's three]")
+    str | None, Option(metavar="NAMES|all", help="From `methods`, with commas.  [default: the paper's three]")
+]
+Control = Annotated[
+    str | None, Option(metavar="CLASS", help="The control class for the ranker bmi.  [default: the largest]")
 ]
 Sizes = Annotated[
     str | None,

@@ -14,3 +14,11 @@ def gain_ratio(chunk: Chunk, top: int) -> Array:
 def uncertainty(chunk: Chunk) -> Array:
     """The symmetrical uncertainty between each gene and the class."""
     return chunk.cuts.information / (chunk.cuts.entropy + (chunk.class_entropy + TINY)) * 2
+
+
+def information_gain(chunk: Chunk, top: int) -> Array:
+    return chunk.best_genes(chunk.cuts.information, top)
+
+
+def symmetrical_uncertainty(chunk: Chunk, top: int) -> Array:
+    return chunk.best_genes(uncertainty(chunk), top)

@@ -4,6 +4,7 @@ from math import inf
 
 from .team import (
     Array,
+    Pack,
     Work,
     each,
     inline,
@@ -24,15 +25,32 @@ from .team import (
 )
 
 TIE = 1e-11  # squared distances tie within this share
+FARTHEST = 1e300
+
+
+@inline
+def keep_least(first: Pack, second: Pack, third: Pack, new: Pack) -> tuple[Pack, Pack, Pack]:
+    """The least three of four, rising."""
+    first, new = smaller(new, first), larger(new, first)
+    return first, smaller(new, second), smaller(larger(new, second), third)
+
+
+@inline
+def tie_limit(distance: Pack) -> Pack:
+    return distance * (1 + TIE) + TIE * TIE
+
+
+@inline
+def closeness(distance: Pack) -> Pack:
+    """A fuzzy vote's weight, with the fuzzifier m = 2. It stays finite, and above zero."""
+    return 1.0 / smaller(larger(distance, TIE * TIE), FARTHEST)
 
 
 @inline
 def _third_least(distances: Array, count: int) -> float:
     first, second, third = splat(inf), splat(inf), splat(inf)
     for j in packs(0, count):
-        v = load(distances, j)
-        first, v = smaller(v, first), larger(v, first)
-        second, third = smaller(v, second), smaller(larger(v, second), third)
+        first, second, third = keep_least(first, second, third, load(distances, j))
     taken, least = 0.0, 0.0
     while taken < min(3, count):
         least = team_min(first)
@@ -43,11 +61,12 @@ def _third_least(distances: Array, count: int) -> float:
 
 
 def neighbour_votes(
-    work: Work, out: Array, scaled: Array, starts: Array, queries: Array, tested: int, counts: Array,
+    work: Work, out: Array, scaled: Array, starts: Array, queries: Array, tested: int, counts: Array, fuzzy: bool,
     rows: Array, picks: Array,
 ) -> None:  # fmt: skip
     """out[panel, size, class, query] = the class's share of the three nearest samples, and of any as near.
 
+    If `fuzzy`, each votes with its `closeness`.
     A problem is one query of one panel. Scratch: rows[padded samples], picks[samples].
     """
     distances, near, classes = rows[slot(work)], picks[slot(work)], out.shape[2]
@@ -63,10 +82,12 @@ def neighbour_votes(
                     gap = load(row, j) - value
                     store(distances, j, load(distances, j) + gap * gap)
             count = counts[panel, k]
-            found = pick(near, distances, trained, _third_least(distances, trained) * (1 + TIE) + TIE * TIE)
+            found = pick(near, distances, trained, tie_limit(_third_least(distances, trained)))
             for c in each(0, classes):
-                votes = 0
+                votes, total = 0.0, 0.0
                 for q in range(found):
-                    votes += (starts[panel, c] <= near[q]) & (near[q] < starts[panel, c + 1])
-                out[panel, k, c, t] = votes / found
+                    weight = closeness(distances[near[q]]) if fuzzy else 1.0
+                    votes += weight * ((starts[panel, c] <= near[q]) & (near[q] < starts[panel, c + 1]))
+                    total += weight
+                out[panel, k, c, t] = votes / total
             sync()

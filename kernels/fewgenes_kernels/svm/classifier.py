@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..algebra import Genes, fill, update_rows
-from ..team import Array, Work, each, leader, load, packs, padded, problems, slot, splat, store, sync, where
+from ..team import Array, Work, each, inline, leader, load, packs, padded, problems, slot, splat, store, sync, where
 from .gram import change_genes, forget_genes
 from .solver import intercept, set_label, solve
 from .state import BETA, FREE, Svm, svm_in
@@ -21,6 +21,30 @@ class Machines(NamedTuple):
     bias: Array  # [panel, size, pair]
 
 
+@inline
+def start_pair(
+    out: Machines, svm: Svm, copies: Array, scaled: Array, starts: Array, counts: Array, panel: int, pair: int
+) -> int:
+    """Label a pair's samples, list them in `out`, and copy their values. Returns how many there are."""
+    first, second = starts[panel, out.pairs[pair, 0]], starts[panel, out.pairs[pair, 1]]
+    negatives, offset = starts[panel, out.pairs[pair, 0] + 1] - first, out.offsets[panel, pair]
+    samples = out.offsets[panel, pair + 1] - offset
+    sync()
+    for i in each(0, padded(samples)):
+        set_label(svm, i, -1.0 if i < negatives else 1.0 if i < samples else 0.0)
+        if i == 0:
+            svm.vectors[FREE, i] = -1.0
+        if i < samples:
+            out.members[panel, offset + i] = first + i if i < negatives else second + i - negatives
+    for gene in range(counts[panel, counts.shape[1] - 1]):
+        row, copy = scaled[panel, gene], copies[gene]
+        for i in each(0, negatives):
+            copy[i] = row[first + i]
+        for i in each(negatives, samples):
+            copy[i] = row[second + i - negatives]
+    return samples
+
+
 def fit_pairs(
     work: Work, out: Machines, failures: Array, scaled: Array, starts: Array, counts: Array, plain: Genes,
     svms: Svm, copies: Array,
@@ -34,25 +58,13 @@ def fit_pairs(
     sizes = counts.shape[1]
     for problem in problems(work):
         panel, pair = problem // out.pairs.shape[0], problem % out.pairs.shape[0]
-        first, second = starts[panel, out.pairs[pair, 0]], starts[panel, out.pairs[pair, 1]]
-        negatives, offset = starts[panel, out.pairs[pair, 0] + 1] - first, out.offsets[panel, pair]
-        samples = out.offsets[panel, pair + 1] - offset
+        offset, samples = (
+            out.offsets[panel, pair],
+            start_pair(out, svm, genes.values, scaled, starts, counts, panel, pair),
+        )
         if samples == 0:
             continue
         size = padded(samples)
-        sync()
-        for i in each(0, size):
-            set_label(svm, i, -1.0 if i < negatives else 1.0 if i < samples else 0.0)
-            if i == 0:
-                svm.vectors[FREE, i] = -1.0
-            if i < samples:
-                out.members[panel, offset + i] = first + i if i < negatives else second + i - negatives
-        for gene in range(counts[panel, sizes - 1]):
-            row, copy = scaled[panel, gene], genes.values[gene]
-            for i in each(0, negatives):
-                copy[i] = row[first + i]
-            for i in each(negatives, samples):
-                copy[i] = row[second + i - negatives]
         forget_genes(svm, size)
         count, bias = 0, 0.0
         for k in range(sizes):
@@ -70,6 +82,28 @@ def fit_pairs(
                 out.bias[panel, k, pair] = bias
 
 
+@inline
+def cast_votes(out: Array, machines: Machines, panel: int, k: int, products: Array) -> None:
+    """Fill out[class, query] for one size, from the kernel's values in products[support vector, query]."""
+    members, offsets, duals = machines.members[panel], machines.offsets[panel], machines.duals[panel, k]
+    classes, width = out.shape
+    for c in range(classes):
+        fill(out[c], width, 0.0)
+    for pair in range(machines.pairs.shape[0]):
+        against, favoured = out[machines.pairs[pair, 0]], out[machines.pairs[pair, 1]]
+        for j in packs(0, width if offsets[pair] < offsets[pair + 1] else 0):
+            decision = splat(machines.bias[panel, k, pair])
+            for term in range(offsets[pair], offsets[pair + 1]):
+                decision += duals[term] * load(products[members[term]], j)
+            if classes == 2:
+                decision = where(abs(decision) > UNDECIDED, decision, 0.0)
+                store(against, j, 0.0 - decision), store(favoured, j, decision)
+            else:
+                won = where(decision > UNDECIDED, 1 / (classes - 1), 0.0)
+                store(against, j, load(against, j) + (1 / (classes - 1) - won))
+                store(favoured, j, load(favoured, j) + won)
+
+
 def vote(
     work: Work, out: Array, machines: Machines, support: Array, queries: Array, counts: Array, sums: Array
 ) -> None:
@@ -77,28 +111,14 @@ def vote(
 
     `support` and `queries` are [panel, gene, sample], scaled. Scratch: sums[support vector, query].
     """
-    products, classes, width = sums[slot(work)], out.shape[2], out.shape[3]
+    products, width = sums[slot(work)], out.shape[3]
     for panel in problems(work):
         for v in range(support.shape[2]):
             fill(products[v], width, 0.0)
-        count, members, offsets = 0, machines.members[panel], machines.offsets[panel]
+        count = 0
         for k in range(counts.shape[1]):
             for v in range(0, support.shape[2], 4):
                 rows = (v, v + 1, v + 2, v + 3)
                 update_rows(products, rows, 0, width, 1.0, support[panel], queries[panel], count, counts[panel, k])
-            count, duals = counts[panel, k], machines.duals[panel, k]
-            for c in range(classes):
-                fill(out[panel, k, c], width, 0.0)
-            for pair in range(machines.pairs.shape[0]):
-                against, favoured = out[panel, k, machines.pairs[pair, 0]], out[panel, k, machines.pairs[pair, 1]]
-                for j in packs(0, width if offsets[pair] < offsets[pair + 1] else 0):
-                    decision = splat(machines.bias[panel, k, pair])
-                    for term in range(offsets[pair], offsets[pair + 1]):
-                        decision += duals[term] * load(products[members[term]], j)
-                    if classes == 2:
-                        decision = where(abs(decision) > UNDECIDED, decision, 0.0)
-                        store(against, j, 0.0 - decision), store(favoured, j, decision)
-                    else:
-                        won = where(decision > UNDECIDED, 1 / (classes - 1), 0.0)
-                        store(against, j, load(against, j) + (1 / (classes - 1) - won))
-                        store(favoured, j, load(favoured, j) + won)
+            count = counts[panel, k]
+            cast_votes(out[panel, k], machines, panel, k, products)

@@ -1,0 +1,43 @@
+"""Rankers that compare the classes' means with their variances."""
+
+import numpy as np
+
+from fewgenes_kernels.cosine import unlike_genes
+from fewgenes_kernels.spreads import gene_spreads
+from fewgenes_kernels.team import Array, padded
+
+from ..devices import Scratch
+from ..engine.chunk import Chunk
+
+COSINE_LIMIT = 0.8 + 1e-10  # so that rounding does not decide a cosine of exactly 0.8
+
+
+def f_statistic(chunk: Chunk, top: int) -> Array:
+    """F rises with the share of the variance that lies between the classes, which is never infinite."""
+    return chunk.best_genes(chunk.moments.explained, top)
+
+
+def spreads(chunk: Chunk, fisher: bool) -> Array:
+    out = chunk.per_gene()
+    chunk.launch_on_tiles(gene_spreads, out, chunk.matrix.values, chunk.moments, chunk.training, fisher)
+    return out
+
+
+def fisher_ratio(chunk: Chunk, top: int) -> Array:
+    return chunk.best_genes(spreads(chunk, fisher=True), top)
+
+
+def cosine(chunk: Chunk, top: int) -> Array:
+    """Sorting every gene would cost more than the rest, so the list of candidates grows only if it runs out."""
+    device, (genes, width), wanted = chunk.device, chunk.matrix.values.shape, top
+    while True:
+        wanted, out = min(4 * wanted, genes), device.xp.full((len(chunk), top), -1, np.int32)
+        device.launch(
+            unlike_genes,
+            len(chunk),
+            *(out, f_statistic(chunk, wanted), COSINE_LIMIT, chunk.matrix.values, chunk.moments, chunk.training),
+            *(Scratch((padded(top), width)), Scratch((padded(top),))),
+            lanes=max(top, width),
+        )
+        if wanted == genes or (out[:, -1] >= 0).all():
+            return out

@@ -1,0 +1,1 @@
+"""Searches for a subset of genes that classifies the training rows well."""
