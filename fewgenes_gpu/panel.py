@@ -88,8 +88,9 @@ class Panel:
             raise InputError(f"The data lack {len(missing)} of the panel's genes: {listing(missing, 200)}.")
         if missing := [gene for gene in self.library if gene not in index]:
             raise InputError(
-                f"This panel divides counts by each sample's library size, summed over {len(self.library):,} genes, and "
-                f"the data lack {len(missing):,} of them ({listing(missing, 3)}). Supply raw counts for all those genes."
+                f"This panel divides counts by each sample's library size, summed over {len(self.library):,} genes, "
+                f"and the data lack {len(missing):,} of them ({listing(missing, 3)}). "
+                "Supply raw counts for all those genes."
             )
         scales = [scale for scale in self.scales if check_scale and all(gene in index for gene in scale.genes)]
         used = self.library or list(dict.fromkeys(self.genes + [gene for scale in scales for gene in scale.genes]))
@@ -108,7 +109,8 @@ class Panel:
     def _named(self, data: Dataset) -> Dataset:
         if data.X.shape[1] != self.width:
             raise InputError(
-                f"An array without gene names must have the training matrix's {self.width} columns, not {data.X.shape[1]}."
+                f"An array without gene names must have the training matrix's {self.width} columns, "
+                f"not {data.X.shape[1]}."
             )
         names = list(self.library) or [""] * self.width
         for columns, genes in [(self.columns, self.genes), *((scale.columns, scale.genes) for scale in self.scales)]:

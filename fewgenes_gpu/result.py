@@ -113,12 +113,16 @@ class Result:
         return np.bincount(panels[panels >= 0], minlength=len(self.experiment.study.columns)) / len(panels)
 
     def _library_notes(self) -> list[str]:
-        plan, device = self.experiment.plan, self.experiment.dispatcher.device
+        plan, dispatcher = self.experiment.plan, self.experiment.dispatcher
         names = [r for r in plan.rankers if plan.ranker(r).library] + [
             c for c in plan.classifiers if plan.classifier(c).library
         ]
         names = [name for name in dict.fromkeys(names) if name not in dict(plan.estimators)]
-        return [f"{library_name(device)} fits {' and '.join(names)}."] if names else []
+        if not names:
+            return []
+        if dispatcher.cluster and dispatcher.cluster.name == "cuda":
+            return [f"cuML fits {' and '.join(names)} on GPU workers that have it, and scikit-learn elsewhere."]
+        return [f"{library_name(dispatcher.device)} fits {' and '.join(names)}."]
 
     def _rankings(self, ranker: str) -> NDArray[Any]:
         return self._outcome["rankings"][

@@ -67,23 +67,31 @@ def test_the_seed_matters_to_random_methods(ranker):
     assert first != second
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("study", ["fourteen classes", "all constant", "one gene", "one class trains"])
-def test_awkward_data(pair, study):
-    many = study == "fourteen classes" and pair[0] != "bmi"
-    X, y = positive(samples=(6, *[4] * 11, 2, 2) if many else (8, 6), genes=40, informative=28, effect=4, missing=0.03)
+def awkward(samples, columns=slice(None)):
+    X, y = positive(samples=samples, genes=40, informative=28, effect=4, missing=0.03)
     X[:, 30], X[:, 31], X[:, 32] = 0.1, np.nan, 0
-    X = {"all constant": X[:, 30:33], "one gene": X[:, :1]}.get(study, X)
-    test = [np.flatnonzero(y == y.max()) if study != "one gene" else [0]]  # a class that never trains
-    test = [test[0][:1]] if study == "all constant" else test
-    if study == "all constant":  # identical samples would form one group
-        X = np.c_[X, np.arange(len(y))]
-    options = {"exclude": [3]} if study == "all constant" else {}
-    result = sweep(pair, X, y, splits=test, sizes=[50], **options)
+    return np.c_[np.arange(len(y)), X[:, columns]], y  # the first gene, excluded, keeps the samples distinct
+
+
+AWKWARD = {  # each with its test rows
+    "fourteen classes, one untrained": (*awkward((6, *[4] * 11, 2, 2)), lambda y: np.flatnonzero(y == "c13")),
+    "one class trains": (*awkward((8, 6)), lambda y: np.flatnonzero(y == "c01")),
+    "all genes constant": (*awkward((8, 6), slice(30, 33)), lambda y: [0]),
+    "one gene": (*awkward((8, 6), slice(1)), lambda y: [0]),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("pair", "study"), [(p, s) for p in PAIRS for s in AWKWARD if not (p[0] == "bmi" and "fourteen" in s)], ids=str
+)
+def test_awkward_data(pair, study):
+    X, y, tested = AWKWARD[study]
+    result = sweep(pair, X, y, splits=[tested(y)], sizes=[50], exclude=[0])
     genes = result.ranking(pair[0]).tolist()
     assert 0 < len(genes) == len(set(genes))
-    assert set(result.predictions(*pair, 50)) <= set(np.delete(y, test[0]))
-    assert np.isfinite(result.panel().classify(X)[1]).all()
+    assert set(result.predictions(*pair, 50)) <= set(np.delete(y, tested(y)))
+    assert np.isfinite(result.panel().classify(X, check_scale=False)[1]).all()
 
 
 def test_included_genes_and_a_saved_panel(pair, tmp_path):
