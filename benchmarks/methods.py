@@ -113,9 +113,15 @@ def _chunk(experiment: Experiment, X: Values) -> Chunk:
 
 
 def _ranking_seconds(experiment: Experiment, X: Values, ranker: str) -> float:
-    """From the bare matrix, so with all that a sweep would share between its rankers."""
+    """From the bare matrix, so including all that a sweep shares between its rankers."""
     ranked(_chunk(experiment, X[:, : 2 * TOP]), ranker, experiment.plan)  # loads the kernels
     return seconds(lambda: ranked(_chunk(experiment, X), ranker, experiment.plan), most=3)
+
+
+def _added_seconds(experiment: Experiment, X: Values, ranker: str) -> float:
+    """Without the moments, which every sweep needs for its classifiers."""
+    chunks = [chunk for chunk in (_chunk(experiment, X) for _ in range(3)) if chunk.moments]
+    return seconds(lambda: ranked(chunks.pop(), ranker, experiment.plan), most=len(chunks))
 
 
 def _loop_seconds(experiment: Experiment, X: Values, opponent: Callable[[Values, Values], Values]) -> float:
@@ -131,7 +137,8 @@ def ratios(study: Study) -> Iterator[list[str]]:
     for name, (label, opponent) in OPPONENTS.items():
         values = np.maximum(X, 1) if name == "bmi" else X
         ours, theirs = _ranking_seconds(experiment, values, name), _loop_seconds(experiment, values, opponent)
-        yield [f"`{name}`", f"{ours:.3f}", f"a loop over {label}", f"{theirs:.3f}", f"{theirs / ours:.1f}x as fast"]
+        ratio = f"{theirs / ours:.1f}x as fast ({theirs / _added_seconds(experiment, values, name):.1f}x)"
+        yield [f"`{name}`", f"{ours:.3f}", f"a loop over {label}", f"{theirs:.3f}", ratio]
     for name in ("mrmr", "forward", "bpso", "mrbpso", PAIRED, "consensus"):
         ours = _ranking_seconds(experiment, X, name)
         yield [f"`{name}`", f"{ours:.3f}", "the default sweep", f"{default:.3f}", f"{ours / default:.2f}x the time"]
@@ -163,13 +170,14 @@ def main(folder: Path) -> None:
     studies = {name: sets[name].load() for name in TABLE_SETS}
     show("Speed on Prostate", ["Method", "Seconds", "Against", "Its seconds", "Ratio"], ratios(studies["prostate"]))
     print(
-        f"\n50 splits on the CPU. Rankers start from the bare matrix and give {TOP} genes; classifiers score 28 sizes. "
+        f"\n50 splits on the CPU. Rankers give {TOP} genes, and start from the bare matrix; in brackets is the ratio "
+        "once the genes' means and ranges are known, as they are in any sweep. Classifiers score 28 sizes. "
         f"The loops use one core, and are timed on {OPPONENT_SPLITS} of the splits. For `bmi`, values are floored at 1."
     )
     show("Accuracy", ["Ranker", "Classifier", *studies, "Seconds"], accuracies(list(studies.values())))
     print(
-        f"\nPercent correct with at most {TABLE_SIZE} genes, and the mean real size where it is smaller. All rows share "
-        f"{TABLE_SPLITS} holdouts, not 50, for the sake of the library methods; gaps of a few points are noise."
+        f"\nPercent correct with at most {TABLE_SIZE} genes, and the mean real size if smaller. All rows share "
+        f"{TABLE_SPLITS} holdouts, not 50, as the library methods are slow; gaps of a few points are noise."
     )
 
 

@@ -83,7 +83,8 @@ def sweep(
 
 def _test_rows(splits: Iterable[Iterable[int]], study: Study) -> list[Ints]:
     """The user's test rows, renumbered among the labelled samples."""
-    tests, groups = [], study.grouping.declared
+    tests: list[Ints] = []
+    groups = study.grouping.declared
     for number, given in enumerate(splits):
         rows = np.array(list(given) if isinstance(given, Iterable) else given, dtype=object)
         valid = rows.ndim == 1 and all(isinstance(row, int | np.integer) and not isinstance(row, bool) for row in rows)

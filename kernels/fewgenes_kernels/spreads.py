@@ -99,7 +99,9 @@ def log_mean_ratios(
                     mine, power = load(levels[rows[place]], j), load(powers[rows[place]], j)
                     total += where(mine == top, power, where(mine == top - 1, power * LEVEL_DOWN, 0.0))
                     missing += where(mine == mine, 0.0, 1.0)
-                store(sums[0], j, top * STRIDE), store(sums[1], j, total), store(sums[2], j, missing)
+                store(sums[0], j, top * STRIDE)
+                store(sums[1], j, total)
+                store(sums[2], j, missing)
             sync()
             for j in each(0, powers.shape[1]):
                 mean = moments.mean[s, first + j]

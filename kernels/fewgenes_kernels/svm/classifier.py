@@ -97,7 +97,8 @@ def cast_votes(out: Array, machines: Machines, panel: int, k: int, products: Arr
                 decision += duals[term] * load(products[members[term]], j)
             if classes == 2:
                 decision = where(abs(decision) > UNDECIDED, decision, 0.0)
-                store(against, j, 0.0 - decision), store(favoured, j, decision)
+                store(against, j, 0.0 - decision)
+                store(favoured, j, decision)
             else:
                 won = where(decision > UNDECIDED, 1 / (classes - 1), 0.0)
                 store(against, j, load(against, j) + (1 / (classes - 1) - won))

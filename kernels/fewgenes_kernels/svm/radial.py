@@ -75,6 +75,7 @@ def radial_vote(
                     for gene in range(count, counts[panel, k]):
                         gap = load(queries[panel, gene], j) - support[panel, gene, v]
                         distance += gap * gap
-                    store(distances[v], j, distance), store(similarities[v], j, decay(gammas[panel, k] * distance))
+                    store(distances[v], j, distance)
+                    store(similarities[v], j, decay(gammas[panel, k] * distance))
             count = counts[panel, k]
             cast_votes(out[panel, k], machines, panel, k, similarities)

@@ -34,8 +34,10 @@ def _measure(gaps: Array, scaled: Array, listed: Array, count: int, trained: int
             v = load(row, i)
             t, u, w, x = v - row[j], v - row[j + 1], v - row[j + 2], v - row[j + 3]
             a, b, c, d = a + t * t, b + u * u, c + w * w, d + x * x
-        store(gaps[j], column, a), store(gaps[j + 1], column, b)
-        store(gaps[j + 2], column, c), store(gaps[j + 3], column, d)
+        store(gaps[j], column, a)
+        store(gaps[j + 1], column, b)
+        store(gaps[j + 2], column, c)
+        store(gaps[j + 3], column, d)
     for j in range(i, i + pack_size()):  # no sample is its own neighbour
         gaps[j, column + j - i] = inf
 
