@@ -18,7 +18,12 @@ def against_the_cpu(source: Source) -> None:
             cpu = f"{sweep_cost(data, splits)[0]:.2f}" if with_cpu else ""
             yield [data.name, splits, f"{sweep_cost(data, splits, 'cuda')[0]:.3f}", cpu]
         result = fg.sweep(*source.load(), device="cuda")
-        yield [f"{source.name}, 1,000 permutations", 50_000, f"{seconds(lambda: result.permutation_test(1000), 1):.1f}", ""]
+        yield [
+            f"{source.name}, 1,000 permutations",
+            50_000,
+            f"{seconds(lambda: result.permutation_test(1000), 1):.1f}",
+            "",
+        ]
 
     show("The GPU and the CPU", ["Data", "Splits", "GPU, s", "CPU, s"], rows())
 
@@ -33,7 +38,9 @@ def against_libraries(source: Source) -> None:
         from fast_select import ReliefF
 
         for test in tests:
-            ReliefF(1, discrete_limit=0, n_neighbors=10, backend="gpu").fit(np.delete(z, test, 0), np.delete(labels, test))
+            ReliefF(1, discrete_limit=0, n_neighbors=10, backend="gpu").fit(
+                np.delete(z, test, 0), np.delete(labels, test)
+            )
 
     def svm() -> None:
         from cuml.svm import SVC
@@ -46,9 +53,12 @@ def against_libraries(source: Source) -> None:
     def ours(**options: Any) -> str:
         return f"{seconds(lambda: fg.sweep(X, y, rankers='relieff', device='cuda', **options)):.3f}"
 
-    rivals = [
+    rivals: list[tuple[str, str, Any, dict[str, Any]]] = [
         ("fast_select", "ReliefF, against fast-select", relieff, {"classifiers": "knn", "sizes": 1}),
         ("cuml", "ReliefF and 28 SVMs, against cuML's SVC alone", svm, {"classifiers": "svm"}),
     ]
-    rows = ([name, ours(**o), f"{seconds(run, 2):.2f}" if find_spec(module) else "not installed"] for module, name, run, o in rivals)
+    rows = (
+        [name, ours(**o), f"{seconds(run, 2):.2f}" if find_spec(module) else "not installed"]
+        for module, name, run, o in rivals
+    )
     show(f"Other GPU libraries, on 50 splits of {source.name}", ["Work", "Ours, s", "Theirs, s"], rows)

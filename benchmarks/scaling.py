@@ -12,13 +12,21 @@ from .studies import COHORT, WIDE, MadeUp, Source
 def _rows(cases: list[tuple[MadeUp, int]]) -> Iterator[list[object]]:
     for source, splits in cases:
         took, peak = sweep_cost(source, splits)
-        yield [source.name, splits, f"{took:.2f}", f"{peak / 1e9:.2f}", f"{8 * source.samples * source.genes / 1e9:.2f}"]
+        yield [
+            source.name,
+            splits,
+            f"{took:.2f}",
+            f"{peak / 1e9:.2f}",
+            f"{8 * source.samples * source.genes / 1e9:.2f}",
+        ]
 
 
 def growth() -> None:
     base = MadeUp(100, 10_000, 2)
     cases = [(base, 50), (replace(base, genes=100_000), 50), (base, 500), (replace(base, samples=1_000), 50)]
-    show("Ten times the genes, splits and samples", ["Data", "Splits", "Seconds", "Peak, GB", "Matrix, GB"], _rows(cases))
+    show(
+        "Ten times the genes, splits and samples", ["Data", "Splits", "Seconds", "Peak, GB", "Matrix, GB"], _rows(cases)
+    )
 
 
 def large() -> None:
@@ -36,4 +44,6 @@ def cluster(source: Source, permutations: int = 40) -> None:
 
     one, two = took(1), took(2)
     header = ["Data", "One worker, s", "Two workers, s", "Ratio"]
-    show(f"{permutations} permutations on Dask", header, [[source.name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}x"]])
+    show(
+        f"{permutations} permutations on Dask", header, [[source.name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}x"]]
+    )

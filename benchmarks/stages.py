@@ -37,13 +37,22 @@ def _finish(device: Device) -> None:
 def rates(device: Device) -> tuple[float, float]:
     """Float64 operations a second in a matrix product, and bytes a second in copying a large array."""
     side, xp = 8192 if device.name == "cuda" else 2048, device.xp
-    a, b, source, copy = xp.ones((side, side)) / 3, xp.ones((side, side)) / 7, xp.ones((512, 2**17)), xp.ones((512, 2**17))
+    a, b, source, copy = (
+        xp.ones((side, side)) / 3,
+        xp.ones((side, side)) / 7,
+        xp.ones((512, 2**17)),
+        xp.ones((512, 2**17)),
+    )
 
     def move() -> None:
         device.for_blocks(len(source), 2**20, lambda rows: xp.copyto(copy[rows], source[rows]))
         _finish(device)
 
-    return 2 * side**3 / seconds(lambda: (a @ b, _finish(device))), 2 * source.nbytes / seconds(move)
+    def multiply() -> None:
+        xp.matmul(a, b)
+        _finish(device)
+
+    return 2 * side**3 / seconds(multiply), 2 * source.nbytes / seconds(move)
 
 
 def _support_vectors(X: NDArray[np.float64], y: NDArray[Any], chains: NDArray[Any]) -> float:

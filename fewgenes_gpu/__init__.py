@@ -8,17 +8,30 @@ from .errors import InputError
 if TYPE_CHECKING:
     from .api import sweep
     from .dataset import Dataset
+    from .estimators import FewGenesClassifier, GeneSelector
     from .panel import Panel
     from .panel_file import load_panel
     from .readers import load
     from .result import Result
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "InputError", "Panel", "Result", "load", "load_panel", "sweep"]
+__all__ = [
+    "Dataset",
+    "FewGenesClassifier",
+    "GeneSelector",
+    "InputError",
+    "Panel",
+    "Result",
+    "load",
+    "load_panel",
+    "sweep",
+]
 
 # Imported on first use, so that `--help` does not wait for NumPy and Numba.
 _HOMES = {
     "Dataset": "dataset",
+    "FewGenesClassifier": "estimators",
+    "GeneSelector": "estimators",
     "Panel": "panel",
     "Result": "result",
     "load": "readers",

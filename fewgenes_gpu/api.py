@@ -1,16 +1,21 @@
 """The sweep."""
 
 from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .devices import Device, open_device
+from .engine.cluster import Cluster
 from .engine.dispatcher import Dispatcher
 from .engine.evaluation import Detail
+from .engine.journal import Journal
 from .engine.splits import Ints, Splits, holdouts
 from .errors import InputError
 from .experiment import HOLDOUTS, Experiment
+from .memory import parse_memory
 from .methods import Methods, Names
 from .progress import Progress, counting
 from .result import Result
@@ -36,6 +41,9 @@ def sweep(
     exclude: GeneNames = None,
     transform: str | None = None,
     control: Any = None,
+    memory: int | str | None = None,
+    client: Any = None,
+    checkpoints: str | PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Score every ranker, classifier and panel size on repeated holdouts, and choose a small panel.
@@ -56,17 +64,21 @@ def sweep(
         include, exclude: genes, by name or index, that every panel must hold or must not.
         transform: "none", "log2" or "log-cpm". By default only raw counts are transformed, to "log-cpm".
         control: the class that the ranker "bmi" takes as the controls. The default is the largest.
+        memory: how much the sweep may use beyond the data, in bytes or as "8GB". The default is most of what is free.
+        client: a `distributed.Client` or a scheduler's address, to run on a Dask cluster.
+        checkpoints: a folder that keeps finished chunks, so that the same call goes on from them after a stop.
         progress: called with the share of the work that is done.
 
     Example:
         >>> result = sweep(load("leukaemia.arff"))
         >>> result.estimate().score, result.panel().genes
     """
-    settings, methods, hardware = (
+    settings, methods, allowed = (
         Settings(seed, metric, rule, points),
         Methods(rankers, classifiers),
-        open_device(device),
+        parse_memory(memory),
     )
+    hardware = open_device("auto" if client is not None and device == "cuda" else device, allowed)
     study = prepare(X, y, groups, include, exclude, transform)
     balanced = metric == "balanced-accuracy"
     plan = methods.plan(study, panel_sizes(sizes, len(study.include)), settings.seed, balanced, control)
@@ -76,7 +88,9 @@ def sweep(
         batch = holdouts(
             study.labels, study.grouping.groups, whole_number("splits", splits, 1), settings.random(HOLDOUTS)
         )
-    dispatcher = Dispatcher(study.X, hardware)
+    cluster = None if client is None else Cluster(client, study.X, getattr(device, "name", str(device)), allowed)
+    journal = None if checkpoints is None else Journal(Path(checkpoints), study.X)
+    dispatcher = Dispatcher(study.X, hardware, cluster, journal)
     outcome = dispatcher.run(batch, plan, Detail.PREDICTIONS, counting(progress, len(batch)))
     return Result(Experiment(study, settings, plan, batch, dispatcher, tuple(methods.notes)), outcome)
 

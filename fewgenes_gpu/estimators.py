@@ -1,7 +1,6 @@
 """The sweep as a scikit-learn classifier, and any ranker as a scikit-learn transformer."""
 
 from collections.abc import Iterable
-from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -16,14 +15,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .api import sweep
 from .arrays import as_dataset, has_gene_names
 from .dataset import Dataset, clean_labels
-from .devices import Cpu, Device, open_device
+from .devices import Device, open_device
 from .engine.chunk import Chunk
-from .engine.dispatcher import Dispatcher
-from .engine.evaluation import Plan, ranked
+from .engine.evaluation import ranked
 from .engine.matrix import Matrix
 from .engine.splits import Splits
 from .errors import InputError
-from .methods import Names, method_pairs
+from .methods import Methods, Names
 from .settings import whole_number
 from .study import GeneNames, prepare
 
@@ -85,6 +83,7 @@ class FewGenesClassifier(ClassifierMixin, _GeneEstimator):
         include: GeneNames = None,
         exclude: GeneNames = None,
         value_transform: str | None = None,
+        control: Any = None,
     ) -> None:
         self.splits = splits
         self.seed = seed
@@ -98,6 +97,7 @@ class FewGenesClassifier(ClassifierMixin, _GeneEstimator):
         self.include = include
         self.exclude = exclude
         self.value_transform = value_transform
+        self.control = control
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` has a value for each sample; a group stays on one side of every holdout."""
@@ -107,7 +107,7 @@ class FewGenesClassifier(ClassifierMixin, _GeneEstimator):
         self.result_ = sweep(data, groups=groups, **settings)
         self.panel_ = self.result_.panel()
         self.genes_ = self.panel_.genes
-        vars(self.result_.experiment.dispatcher).pop("matrix", None)  # uploaded again if `result_` needs it
+        self.result_.experiment.dispatcher.release()
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -127,14 +127,6 @@ class FewGenesClassifier(ClassifierMixin, _GeneEstimator):
         columns = [self.panel_.classes.index(name) for name in names]
         return scores[:, columns] + TIE_BREAK * (predicted[:, None] == names)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A GPU cannot be pickled, and may be absent where the pickle is opened: the copy's `result_` uses the CPU."""
-        state = dict(super().__getstate__())
-        if "result_" in state:
-            result = state["result_"] = copy(self.result_)
-            result.experiment = replace(result.experiment, dispatcher=Dispatcher(result.experiment.study.X, Cpu()))
-        return state
-
 
 class GeneSelector(SelectorMixin, _GeneEstimator):
     """Keeps a ranker's best `k` genes, in their original order and with their original values.
@@ -149,17 +141,26 @@ class GeneSelector(SelectorMixin, _GeneEstimator):
     """
 
     def __init__(
-        self, ranker: Any = "relieff", k: int = 10, *, device: str | Device = "auto", value_transform: str | None = None
+        self,
+        ranker: Any = "relieff",
+        k: int = 10,
+        *,
+        seed: int = 0,
+        device: str | Device = "auto",
+        value_transform: str | None = None,
+        control: Any = None,
     ) -> None:
         self.ranker = ranker
         self.k = k
+        self.seed = seed
         self.device = device
         self.value_transform = value_transform
+        self.control = control
 
     def fit(self, X: Any, y: Any) -> Self:
-        methods, size = method_pairs([self.ranker], None), whole_number("k", self.k, 1)
+        methods, size = Methods([self.ranker], None), whole_number("k", self.k, 1)
         study = prepare(self._training_data(X, y)[0], None, None, None, None, self.value_transform)
-        plan = Plan(methods, (size,), len(study.classes))
+        plan = methods.plan(study, (size,), whole_number("The seed", self.seed, 0), control=self.control)
         if len(plan.rankers) != 1:
             raise InputError(f"GeneSelector takes one ranker, not {self.ranker!r}.")
         device = open_device(self.device)

@@ -49,6 +49,7 @@ class Findings:
     inputs: list[dict[str, str]]
     estimate: Estimate | None = None
     permutation: PermutationTest | None = None
+    run: str = ""  # identifies the inputs and the settings
 
     def summary(self) -> dict[str, Any]:
         result, experiment = self.result, self.result.experiment
@@ -57,6 +58,7 @@ class Findings:
         return {
             "format": FORMAT,
             "format_version": VERSION,
+            "run": self.run,
             "inputs": self.inputs,
             "data": {
                 "samples": len(study.rows),
@@ -81,7 +83,7 @@ class Findings:
             },
             "versions": versions(),
             "device": result.device,
-            "hardware": experiment.dispatcher.device.description,
+            "hardware": experiment.dispatcher.hardware.description,
             "best": asdict(result.best),
             "chosen": asdict(result.chosen),
             "shortlist": [asdict(c) for c in result.shortlist],

@@ -57,14 +57,15 @@ def group_samples(
     X: NDArray[np.float64], labels: Ints, classes: Sequence[str], values: NDArray[Any] | None, source: str | None
 ) -> Grouping:
     """`values` names each sample's group, if there are groups. A sample without a name is a group of its own."""
-    declared, notes = np.arange(len(X)), []
+    declared: Ints = np.arange(len(X))
+    notes = []
     if values is not None:
         declared = _numbered(row if name is None else name for row, name in enumerate(clean_labels(values)[0]))
         confined = (classes_in_groups(labels, declared).sum(0) == 1) & (np.bincount(labels) > 1)
         if confined.any():
             raise InputError(
-                f"Class {listing(np.array(classes)[confined])} lies within a single group of {source!r}, so it cannot be "
-                "told from that group. Leave the class out, or use --groups none if the samples are independent."
+                f"Class {listing(np.array(classes)[confined])} lies within a single group of {source!r}, so it "
+                "cannot be told from that group. Leave the class out, or use --groups none if the samples are independent."
             )
         notes.append(f"Samples are grouped by {source!r}: each of its {declared.max() + 1} groups stays on one side.")
     groups, copies = declared.copy(), _identical(X)

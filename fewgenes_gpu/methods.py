@@ -111,8 +111,3 @@ def _control_class(control: Any, classes: list[str]) -> int:
     if name not in folded:
         raise InputError(f"There is no class {control!r} to be the control. The classes are {listing(classes)}.")
     return folded.index(name)
-
-
-def method_pairs(rankers: Names, classifiers: Names) -> tuple[tuple[str, str], ...]:
-    """The pairs alone, not checked against any data."""
-    return Methods(rankers, classifiers).pairs

@@ -43,7 +43,7 @@ class Result:
 
     @property
     def device(self) -> str:
-        return self.experiment.dispatcher.device.name
+        return self.experiment.dispatcher.hardware.name
 
     @property
     def notes(self) -> list[str]:

@@ -11,7 +11,6 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from .engine.journal import Journal
 from .errors import InputError
 from .files import as_csv, as_json, write_atomically
 from .findings import Findings
@@ -66,7 +65,7 @@ class ResultsFolder:
         self.path, self._run, self._overwrite, self._resume = path or _new_folder(input_name), run, overwrite, resume
         self._lock = FileLock(self.path / LOCK, blocking=False)
         self._written: dict[str, str] = {}
-        self.journal = Journal(self.path / f"{UNFINISHED}{run}")
+        self.journal = self.path / f"{UNFINISHED}{run}"
 
     def __enter__(self) -> Self:
         self.path.mkdir(parents=True, exist_ok=True)
@@ -87,7 +86,7 @@ class ResultsFolder:
                 shutil.rmtree(journal)
         elif issubclass(fault, InputError):
             with suppress(OSError):  # only if it is empty
-                self.journal.folder.rmdir()
+                self.journal.rmdir()
         self._leave()
 
     def _journals(self) -> list[Path]:
@@ -103,14 +102,14 @@ class ResultsFolder:
     def _claim(self) -> None:
         unfinished = self._journals()
         if not self._overwrite and (unfinished or any((self.path / name).exists() for name in FILES)):
-            same = self.journal.folder in unfinished if unfinished else self._earlier_run() == self._run
+            same = self.journal in unfinished if unfinished else self._earlier_run() == self._run
             if self._resume and not same:
                 raise InputError(f"Cannot resume: {self.path} holds a run with other data, settings or version.")
             if not self._resume:
                 choices = "--resume to go on with it, " * bool(unfinished and same)
                 what = "an unfinished run" if unfinished else "results"
                 raise InputError(f"{self.path} already holds {what}. Pass {choices}--overwrite, or another --out.")
-        self.journal.folder.mkdir(exist_ok=True)
+        self.journal.mkdir(exist_ok=True)
         for name in FILES:  # drafts that a killed run left
             for draft in self.path.glob(f".{name}.*.tmp"):
                 draft.unlink()

@@ -49,7 +49,9 @@ class Scale:
         many = known.sum() >= 10  # a few values can be odd by chance
         too_large = magnitude > FACTOR * greatest * (1 if many else FACTOR) > 0
         too_small = magnitude < least / FACTOR and (many or least > RAW)
-        outside = many and ((values < 2 * low - high) | (values > 2 * high - low))[:, low < high].mean() > 0.5
+        outside = (
+            many and ((values < 2 * low - high) | (values > 2 * high - low))[:, low < high].sum() > known.sum() / 2
+        )
         signed = many and low.min() >= 0 and (values < 0).mean() > 1 / 3
         squeezed = (
             len(X) >= 5

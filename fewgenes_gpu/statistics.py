@@ -37,7 +37,7 @@ def score_interval(score: float, weights: NDArray[np.float64], groups: Ints) -> 
 
 
 def p_above_chance(truth: Ints, predicted: Ints, groups: Ints) -> float:
-    """One-sided, for the balanced accuracy. By chance, a class's recall is the share of all predictions that it gets."""
+    """One-sided, for the balanced accuracy. By chance, a class's recall is its share of all predictions."""
     classes, excess, variance = np.unique(truth), 0.0, 0.0
     for c in classes:
         recall, chance = np.mean(predicted[truth == c] == c), np.mean(predicted == c)

@@ -50,8 +50,8 @@ def verdict(result: Result, estimate: Estimate) -> list[str]:
     if not estimate.signal:
         lines.insert(
             0,
-            f"No reliable signal was found: a balanced accuracy of {estimate.balanced_accuracy:.1%} is not clearly above "
-            f"chance (p = {estimate.p_value:.2f}). Do not rely on this panel.",
+            f"No reliable signal was found: a balanced accuracy of {estimate.balanced_accuracy:.1%} is not clearly "
+            f"above chance (p = {estimate.p_value:.2f}). Do not rely on this panel.",
         )
     if estimate.too_small:
         lines.append(f"Classes too small to evaluate: {listing(estimate.too_small, 20)}.")
@@ -60,6 +60,6 @@ def verdict(result: Result, estimate: Estimate) -> list[str]:
 
 def permutation(test: PermutationTest) -> str:
     return (
-        f"Permutation test: p = {test.p_value:.3g}. With shuffled labels (N = {len(test.scores):,}), the best selection "
-        f"score averaged {test.scores.mean():.1%} and reached {test.scores.max():.1%}, against {test.observed:.1%}."
+        f"Permutation test: p = {test.p_value:.3g}. With shuffled labels (N = {len(test.scores):,}), the best "
+        f"selection score averaged {test.scores.mean():.1%} and reached {test.scores.max():.1%}, against {test.observed:.1%}."
     )

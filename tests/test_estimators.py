@@ -116,7 +116,7 @@ def test_both_work_in_a_grid_search():
     assert set(search.fit(X, y).best_estimator_[-1].genes_) & PLANTED
 
 
-@pytest.mark.parametrize("ranker", RANKERS)
+@pytest.mark.parametrize("ranker", [*RANKERS, LogisticRegression()], ids=str)
 def test_the_selector_ranks_as_the_sweep_does(ranker):
     X, y = planted()
     result = fg.sweep(X, y, splits=1, rankers=ranker, sizes=[4])

@@ -55,35 +55,38 @@ def sweep(
     validate: o.Validate = True,
     permutations: o.Permutations = 0,
     device: o.Device = "auto",
+    memory: o.Memory = None,
+    scheduler: o.Scheduler = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
+    resume: o.Resume = False,
     as_json: o.Json = False,
 ) -> None:
     """Choose a panel, estimate its accuracy, and write a results folder."""
     from ..readers import load
-    from .sweep import gene_list, run_sweep, size_list
+    from .sweep import Run, gene_list, size_list
 
-    settings = {"groups": groups, "transform": transform, "rankers": rankers, "classifiers": classifiers}
-    chosen_sizes = size_list(sizes)
     grouped_by = [groups] if groups and groups.lower() != "none" else []
     dataset = load(data, labels, label, orientation=orientation, annotations=grouped_by)
-    run_sweep(
-        dataset,
-        [data, *([labels] if labels else [])],
-        {
-            **settings,
-            "control": control,
-            "sizes": chosen_sizes,
-            "include": gene_list(include, dataset),
-            "exclude": gene_list(exclude, dataset),
-            **{"splits": splits, "seed": seed, "metric": metric, "rule": rule, "points": points, "device": device},
-        },
-        validate=validate,
-        permutations=permutations,
-        out=out,
-        overwrite=overwrite,
-        as_json=as_json,
+    settings = {
+        "groups": groups,
+        "transform": transform,
+        "rankers": rankers,
+        "classifiers": classifiers,
+        "control": control,
+        "sizes": size_list(sizes),
+        "include": gene_list(include, dataset),
+        "exclude": gene_list(exclude, dataset),
+        "splits": splits,
+        "seed": seed,
+        "metric": metric,
+        "rule": rule,
+        "points": points,
+    }
+    run = Run(
+        dataset, [data, labels] if labels else [data], settings, validate, permutations, device, memory, scheduler
     )
+    run.into(out, overwrite, resume, as_json)
 
 
 @app.command()
@@ -95,23 +98,15 @@ def demo(
     device: o.Device = "auto",
     out: o.Out = None,
     overwrite: o.Overwrite = False,
+    resume: o.Resume = False,
     as_json: o.Json = False,
 ) -> None:
     """Sweep the bundled leukaemia data of Golub et al. (1999)."""
     from ..demo_data import PATH, load_demo
-    from .sweep import run_sweep
+    from .sweep import Run
 
-    settings = {"splits": splits, "seed": seed, "device": device}
-    run_sweep(
-        load_demo(),
-        [PATH],
-        settings,
-        validate=validate,
-        permutations=permutations,
-        out=out,
-        overwrite=overwrite,
-        as_json=as_json,
-    )
+    run = Run(load_demo(), [PATH], {"splits": splits, "seed": seed}, validate, permutations, device)
+    run.into(out, overwrite, resume, as_json)
 
 
 @app.command()

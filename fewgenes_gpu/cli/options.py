@@ -40,6 +40,11 @@ Validate = Annotated[bool, Option(help="Estimate the accuracy on new samples, by
 Permutations = Annotated[int, Option(metavar="N", min=0, help="Repeat the sweep on shuffled labels, for a p-value.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="auto takes a GPU if there is one.")]
 Out = Annotated[Path | None, Option(metavar="FOLDER", help="Where results go.  [default: a new one, named after DATA]")]
+Memory = Annotated[
+    str | None, Option(metavar="8GB", help="What the sweep may use beyond the data.  [default: what is free]")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results in --out.")]
 Json = Annotated[
     bool, Option("--json", help="Print one JSON object on standard output, and the rest on standard error.")

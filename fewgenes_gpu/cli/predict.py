@@ -36,5 +36,5 @@ def run_predict(
         terminal.say(f"Accuracy: {np.mean(right):.1%} ({sum(right)} of {len(right)} labelled samples).")
     if strangers := sorted({name for name in data.y if name is not None and name.casefold() not in known}):
         terminal.say(
-            f"{len(labelled) - len(right)} samples are not scored, as the panel lacks their class: {listing(strangers)}."
+            f"{len(labelled) - len(right)} samples are unscored, as the panel lacks their class: {listing(strangers)}."
         )

@@ -69,12 +69,12 @@ class Dispatcher:
         return joined([done[part] for part in sorted(done, key=lambda part: part.start)])
 
     def _run_here(self, splits: Splits, wanted: range, plan: Plan, detail: Detail, advance: Advance) -> Finished:
-        each = plan.bytes_per_split(*self.X.shape, splits.tests.shape[1])
-        resident = Matrix.bytes_for(*self.X.shape)
-        least = resident + each + least_scratch(*self.X.shape)
+        samples, genes = self.X.shape
+        each, resident = plan.bytes_per_split(samples, genes, splits.tests.shape[1]), Matrix.bytes_for(samples, genes)
+        least = resident + each + least_scratch(samples, genes)
         if least > self.device.memory:
             raise InputError(
-                f"A sweep of {len(self.X):,} samples x {self.X.shape[1]:,} genes needs {in_units(least)} of memory beyond "
+                f"A sweep of {samples:,} samples x {genes:,} genes needs {in_units(least)} of memory beyond "
                 f"the data, and {in_units(self.device.memory)} is allowed ({self.device.description}). "
                 "Free some, raise --memory, or keep fewer genes."
             )

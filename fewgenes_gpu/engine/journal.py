@@ -2,13 +2,16 @@
 
 import hashlib
 import io
+import pickle
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .. import __version__
 from ..files import write_atomically
 from .evaluation import Detail, Outcome, Plan
 from .splits import Splits
@@ -38,14 +41,19 @@ class Pages:
         write_atomically({self.folder / f"{self.key}-{part.start:09}-{part.stop:09}.npz": content.getvalue()})
 
 
-@dataclass(frozen=True)
 class Journal:
-    """Its owner sees to it that a folder serves one matrix and one set of settings."""
+    """Pages are named after the matrix, the splits, the plan and the version, so none is ever taken for another's."""
 
-    folder: Path
+    def __init__(self, folder: Path, X: NDArray[np.float64]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._digest = folder, hashlib.sha256(repr((__version__, X.shape)).encode())
+        for row in X:
+            self._digest.update(row.tobytes())
 
     def pages(self, splits: Splits, plan: Plan, detail: Detail) -> Pages:
-        digest = hashlib.sha256(repr((plan, detail)).encode())
+        digest = self._digest.copy()
+        digest.update(repr((replace(plan, estimators=()), detail)).encode())
+        digest.update(pickle.dumps(plan.estimators))  # an estimator's repr is abridged
         for array in (splits.labels, splits.train, splits.tests):
             digest.update(array.tobytes())
-        return Pages(self.folder, digest.hexdigest()[:16])
+        return Pages(self._folder, digest.hexdigest()[:16])

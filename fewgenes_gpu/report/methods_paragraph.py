@@ -7,6 +7,7 @@ from typing import Any
 from .. import wording
 from ..errors import listing
 from ..findings import Findings
+from ..methods import PAIRED
 from ..result import Result
 from ..selection import ALPHA, SHORTLIST
 from ..validation import Estimate
@@ -93,6 +94,10 @@ def _selection(result: Result, settings: dict[str, Any]) -> Iterable[str]:
         f"{ratio / (1 + ratio):.0%} of the samples, genes were ranked by {_each(settings['rankers'])}, and panels of "
         f"{span} were classified by {_each(settings['classifiers'])}."
     )
+    if PAIRED in settings["rankers"]:
+        yield f"The ranker and the classifier {PAIRED} were used only with each other."
+    if settings["control"]:
+        yield f"The ranker bmi took {settings['control']} as the control class."
     yield "Scaling, ranking and fitting used each split's training samples alone."
     yield f"Each configuration was scored by its mean {wording.metric_name(result)} on the held-out samples."
     yield RULES[settings["rule"]].format(points=settings["points"], s="s" * (settings["points"] != 1))
@@ -114,7 +119,8 @@ def _validation(result: Result, estimate: Estimate | None) -> Iterable[str]:
         f"holdout{'s' * (estimate.inner_splits > 1)}."
     )
     yield (
-        f"The nested {wording.metric_name(result)} was {estimate.score:.1%} (95% Wilson interval {estimate.low:.1%} to "
+        f"The nested {wording.metric_name(result)} was {estimate.score:.1%} (95% binomial interval "
+        f"{estimate.low:.1%} to "
         f"{estimate.high:.1%}, on an effective sample size reduced for correlated predictions), against "
         f"{estimate.baseline:.1%} for always predicting the largest class."
     )

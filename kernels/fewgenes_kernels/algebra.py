@@ -75,8 +75,14 @@ def add_products(
     o0, o1, o2, o3 = out[r0], out[r1], out[r2], out[r3]
     a0, a1, b0, b1 = load(o0, j) + sign * a0, load(o1, j) + sign * a1, load(o0, k) + sign * b0, load(o1, k) + sign * b1
     a2, a3, b2, b3 = load(o2, j) + sign * a2, load(o3, j) + sign * a3, load(o2, k) + sign * b2, load(o3, k) + sign * b3
-    store(o0, j, a0), store(o1, j, a1), store(o2, j, a2), store(o3, j, a3)
-    store(o0, k, b0), store(o1, k, b1), store(o2, k, b2), store(o3, k, b3)
+    store(o0, j, a0)
+    store(o1, j, a1)
+    store(o2, j, a2)
+    store(o3, j, a3)
+    store(o0, k, b0)
+    store(o1, k, b1)
+    store(o2, k, b2)
+    store(o3, k, b3)
 
 
 def update_rows(

@@ -104,7 +104,8 @@ def log_posteriors(
     for problem in problems(work):
         panel, c, count = problem // classes, problem % classes, 0
         for j in packs(0, width):
-            store(products, j, splat(prior[panel, c])), store(rescales, j, splat(0.0))
+            store(products, j, splat(prior[panel, c]))
+            store(rescales, j, splat(0.0))
         for k in range(counts.shape[1]):
             for j in packs(0, width):
                 product, rescaled = load(products, j), load(rescales, j)
@@ -116,7 +117,8 @@ def log_posteriors(
                     product = product * larger(mass, LEAST_MASS)
                     tiny = product < 1 / RESCALE
                     product, rescaled = where(tiny, product * RESCALE, product), rescaled + where(tiny, 1.0, 0.0)
-                store(products, j, product), store(rescales, j, rescaled)
+                store(products, j, product)
+                store(rescales, j, rescaled)
             count = counts[panel, k]
             sync()
             for t in each(0, width):

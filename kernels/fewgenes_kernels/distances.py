@@ -42,8 +42,14 @@ def _add_gaps(out: Array, i: int, stop: int, left: Array, right: Array, depth: i
             else:
                 a0, a1, a2, a3 = a0 + abs(u0), a1 + abs(u1), a2 + abs(u2), a3 + abs(u3)
                 b0, b1, b2, b3 = b0 + abs(v0), b1 + abs(v1), b2 + abs(v2), b3 + abs(v3)
-        store(out[i], j, a0), store(out[i + 1], j, a1), store(out[i + 2], j, a2), store(out[i + 3], j, a3)
-        store(out[i], k, b0), store(out[i + 1], k, b1), store(out[i + 2], k, b2), store(out[i + 3], k, b3)
+        store(out[i], j, a0)
+        store(out[i + 1], j, a1)
+        store(out[i + 2], j, a2)
+        store(out[i + 3], j, a3)
+        store(out[i], k, b0)
+        store(out[i + 1], k, b1)
+        store(out[i + 2], k, b2)
+        store(out[i + 3], k, b3)
 
 
 def sample_distances(

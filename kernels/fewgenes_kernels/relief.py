@@ -74,6 +74,8 @@ def relief_scores(
                         other, weight = tile[listed[q]], weights[listed[q]]
                         a, b = a + weight * abs(z0 - load(other, j0)), b + weight * abs(z1 - load(other, j1))
                         c, d = c + weight * abs(z2 - load(other, j2)), d + weight * abs(z3 - load(other, j3))
-                store(out[s], first + j0, a), store(out[s], first + j1, b)
-                store(out[s], first + j2, c), store(out[s], first + j3, d)
+                store(out[s], first + j0, a)
+                store(out[s], first + j1, b)
+                store(out[s], first + j2, c)
+                store(out[s], first + j3, d)
             sync()

@@ -35,7 +35,7 @@ def _recorded():
 
 
 def launch_of(kernel):
-    """(problems, teams, lanes, args, which are scratch) of the first launch that has several problems, or else of the first."""
+    """(problems, teams, lanes, args, which are scratch) of a launch, with several problems if there is one."""
     launches = [launch[1:] for launch in _recorded() if launch[0] is kernel]
     assert launches, "no sweep launches this kernel"
     return max(launches, key=lambda launch: launch[0] > 1)

@@ -69,7 +69,10 @@ def _eliminate(
         b = (load(matrix[r + 1], j) - ties[0] * a) * pivots[1]
         c = (load(matrix[r + 2], j) - ties[1] * a - ties[3] * b) * pivots[2]
         d = (load(matrix[r + 3], j) - ties[2] * a - ties[4] * b - ties[5] * c) * pivots[3]
-        store(matrix[r], j, a), store(matrix[r + 1], j, b), store(matrix[r + 2], j, c), store(matrix[r + 3], j, d)
+        store(matrix[r], j, a)
+        store(matrix[r + 1], j, b)
+        store(matrix[r + 2], j, c)
+        store(matrix[r + 3], j, d)
 
 
 def factorise(svm: Svm, size: int) -> int:

@@ -82,7 +82,8 @@ def _step(svm: Svm, places: int, drift: float) -> int:
         d, old, floor, ceiling = load(direction, j), load(value, j), load(vectors[FLOOR], j), load(vectors[CEILING], j)
         new = smaller(larger(old + length * d, floor), ceiling)
         new = where(positions(j) == blocker, where(d > 0, ceiling, floor), new)
-        store(value, j, new), store(vectors[MOVED], j, load(vectors[MOVED], j) + (new - old))
+        store(value, j, new)
+        store(vectors[MOVED], j, load(vectors[MOVED], j) + (new - old))
         store(errors, j, load(errors, j) * (1 - length))
     return blocker
 

@@ -8,15 +8,15 @@ import numpy as np
 
 vars(np).setdefault("row_stack", np.vstack)  # numba-cuda 0.30 needs it, and NumPy 2.5 dropped it
 
-from llvmlite import ir  # noqa: E402
-from numba import cuda, types  # noqa: E402
-from numba.cuda import libdevice  # noqa: E402
-from numba.cuda.core import config, event  # noqa: E402
-from numba.cuda.extending import intrinsic  # noqa: E402
+from llvmlite import ir
+from numba import cuda, types
+from numba.cuda import libdevice
+from numba.cuda.core import config, event
+from numba.cuda.extending import intrinsic
 
-from ..team import MOST_LANES, Array, padded, team_size  # noqa: E402
-from .build import Builder, Kernel, announcing, with_disk_cache  # noqa: E402
-from .views import as_views, with_views  # noqa: E402
+from ..team import MOST_LANES, Array, padded, team_size
+from .build import Builder, Kernel, announcing, with_disk_cache
+from .views import as_views, with_views
 
 WARP, EVERYONE = 32, 0xFFFFFFFF
 # One number for each warp. It is dynamic shared memory, as a static array in a helper may be linked twice.
