@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fewgenes_kernels import distances, mdl, redundancy
+from fewgenes_kernels import mdl, redundancy
 from fewgenes_kernels.moments import Moments, Training, gene_moments
 from fewgenes_kernels.ordering import best_genes, first_distinct
 from fewgenes_kernels.team import Array, padded
@@ -13,6 +13,8 @@ from fewgenes_kernels.team import Array, padded
 from ..devices import Scratch
 from .matrix import Matrix
 from .splits import Splits
+
+CACHE_BYTES = 2**19
 
 
 class Chunk:
@@ -37,10 +39,13 @@ class Chunk:
     def per_gene(self, dtype: Any = np.float64) -> Array:
         return self.device.zeros((len(self), self.width), dtype)
 
-    def launch_on_tiles(self, kernel: Any, *args: Any, copies: tuple[int, ...] = ()) -> None:
-        """Run a kernel whose problems are tiles of genes, with the splits in enough groups to fill the device."""
+    def launch_on_tiles(self, kernel: Any, *args: Any, copies: tuple[int, ...] = (), split_bytes: int = 0) -> None:
+        """Run a kernel whose problems are tiles of genes, each for a group of splits.
+
+        There are enough groups to fill the device, and to keep the `split_bytes` of a group's splits in cache.
+        """
         tiles = self.width // self.device.tile
-        groups = min(len(self), -(-4 * self.device.teams // tiles))
+        groups = min(len(self), max(-(-4 * self.device.teams // tiles), len(self) * split_bytes // CACHE_BYTES))
         scratch = Scratch((*copies, self.matrix.samples, self.device.tile))
         self.device.launch(kernel, tiles * groups, *args, groups, scratch)
 
@@ -50,33 +55,6 @@ class Chunk:
         self.launch_on_tiles(gene_moments, result, self.matrix.values, self.training)
         return result
 
-    def distances(self, squared: bool) -> Array:
-        """[split, sample, sample]: Manhattan or squared Euclidean, on min-max scaled genes.
-
-        Most genes have the same range in a split as in all samples. Their sum is made once for the matrix.
-        """
-        matrix, device = self.matrix, self.device
-        if squared not in matrix.base_distances:
-            whole = Chunk(matrix, Splits.whole(np.zeros(matrix.samples, int)), 1)
-            scale = whole.moments.scale[0]
-            scale[: matrix.genes] *= matrix.complete  # each split fills gaps with its own mean
-            nothing = device.zeros((padded(matrix.samples),) * 2), device.zeros((self.width,))
-            matrix.base_distances[squared] = whole._distances(squared, *nothing)[0], scale
-        return self._distances(squared, *matrix.base_distances[squared])
-
-    def _distances(self, squared: bool, base: Array, base_scale: Array) -> Array:
-        out, side = self.device.zeros((len(self), *base.shape)), -(-len(base) // distances.TILE)
-        self.device.launch(
-            distances.sample_distances,
-            len(self) * side * (side + 1) // 2,
-            *(out, self.matrix.values, self.moments.mean, self.moments.scale, base, base_scale, squared),
-            Scratch((distances.TILE, distances.TILE)),
-            Scratch((2, distances.DEPTH, distances.TILE)),
-            Scratch((distances.BATCH,)),
-            Scratch((distances.BATCH,), np.int32),
-        )
-        return out
-
     @cached_property
     def cuts(self) -> mdl.Cuts:
         places = self.device.zeros((len(self), self.matrix.genes, self.matrix.samples // 64 + 1), np.int64)
@@ -85,7 +63,7 @@ class Chunk:
             mdl.cut_genes,
             len(self) * -(-self.matrix.genes // mdl.BLOCK),
             *(result, self.matrix.sorted, self.moments.mean, self.training, self.matrix.tables),
-            Scratch((2, self.matrix.samples + 1), np.int32, per_lane=True),
+            Scratch((3, padded(self.matrix.samples + 1)), np.int64, per_lane=True),
             Scratch((3, padded(self.classes) + 8), np.int64, per_lane=True),
             lanes=mdl.BLOCK,
         )

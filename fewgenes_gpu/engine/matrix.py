@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewgenes_kernels import mdl
+from fewgenes_kernels.distances import Base, Gaps
 from fewgenes_kernels.sorted_walk import Sorted, mark_steps
 from fewgenes_kernels.team import Array, padded
 
@@ -19,13 +20,13 @@ class Matrix:
         self.device = device
         self.samples, self.genes = X.shape
         self.values = device.zeros((self.genes, padded(self.samples)))
-        self.complete = device.zeros((self.genes,), bool)
-        self.base_distances: dict[bool, tuple[Array, Array]] = {}
+        self.missing = device.zeros((self.genes,), np.int32)
+        self.base_distances: dict[bool, Base] = {}
 
         def transpose(genes: slice) -> None:
             block = device.xp.asarray(X[:, genes])
             self.values[genes, : self.samples], self.values[genes, self.samples :] = block.T, np.nan
-            self.complete[genes] = ~device.xp.isnan(block.sum(0))
+            self.missing[genes] = device.xp.isnan(block).sum(0)
 
         device.for_blocks(self.genes, 8 * self.samples, transpose)
 
@@ -33,6 +34,27 @@ class Matrix:
     def bytes_for(samples: int, genes: int) -> int:
         """The values, their order, and both kinds of distance."""
         return 10 * genes * padded(samples) + 16 * padded(samples) ** 2
+
+    @cached_property
+    def few_gaps(self) -> Array:
+        """[gene]: whether it is cheaper to patch a gene's gaps for each split than to add the gene anew."""
+        return self.missing <= self.samples // 10
+
+    @cached_property
+    def gaps(self) -> Gaps | None:
+        """The missing values of the genes with few."""
+        xp = self.device.xp
+        genes = xp.flatnonzero(self.few_gaps & (self.missing > 0))
+        if not len(genes):
+            return None
+        missing = self.device.zeros((self.samples, len(genes)), bool)
+
+        def find(some: slice) -> None:
+            missing[:, some] = xp.isnan(self.values[genes[some], : self.samples]).T
+
+        self.device.for_blocks(len(genes), 8 * self.samples, find)
+        samples, places = xp.nonzero(missing)
+        return Gaps(xp.searchsorted(samples, xp.arange(self.samples + 1)), genes[places])
 
     @cached_property
     def sorted(self) -> Sorted:

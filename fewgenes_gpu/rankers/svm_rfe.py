@@ -7,6 +7,7 @@ from fewgenes_kernels.team import MOST_LANES, NARROW_PAD, Array, padded
 
 from ..devices import Scratch
 from ..engine.chunk import Chunk
+from ..engine.distances import distances
 from ..engine.svm import require_convergence, solver_scratch
 
 
@@ -26,7 +27,7 @@ def rank(chunk: Chunk, top: int) -> Array:
     device.launch(
         eliminate,
         len(chunk) * chains,
-        *(lists, failures, chunk.matrix.values, chunk.moments, chunk.training, chunk.distances(squared=True)),
+        *(lists, failures, chunk.matrix.values, chunk.moments, chunk.training, distances(chunk, squared=True)),
         *(solver_scratch(size), scratch),
         lanes=min(2 * size, MOST_LANES),
     )

@@ -1,5 +1,7 @@
 """Distances between all samples, under each split's own scaling of the genes."""
 
+from typing import NamedTuple
+
 from .algebra import centred, fill
 from .team import (
     Array,
@@ -12,12 +14,14 @@ from .team import (
     next_pack,
     packs,
     pick,
+    prefetch,
     problems,
     slot,
     splat,
     square_root,
     store,
     sync,
+    where,
 )
 
 TILE = 64  # samples along each side of a problem
@@ -25,8 +29,39 @@ DEPTH = 32  # genes handled in one pass over a tile
 BATCH = 1024  # genes searched at once for those that need adding
 
 
+class Base(NamedTuple):
+    """The distances over all samples' own means and scales. A scale is never larger than a split's, and may be 0."""
+
+    distances: Array
+    mean: Array
+    scale: Array
+
+
+class Gaps(NamedTuple):
+    """Sample i lacks genes[starts[i]:starts[i + 1]]."""
+
+    starts: Array
+    genes: Array
+
+
+def refill_gaps(work: Work, out: Array, values: Array, mean: Array, base: Base, gaps: Gaps, squared: bool) -> None:
+    """out[split, sample] = what that sample's base distances gain when its gaps take the split's means."""
+    width = values.shape[1]
+    for problem in problems(work):
+        i, s = problem // out.shape[0], problem % out.shape[0]
+        for q in range(gaps.starts[i], gaps.starts[i + 1]):
+            gene = gaps.genes[q]
+            row, old, new, scale = values[gene], base.mean[gene], mean[s, gene], base.scale[gene]
+            prefetch(values[gaps.genes[min(q + 3, gaps.genes.shape[0] - 1)]], 0, width)
+            for j in packs(0, width):
+                v = load(row, j)
+                now, before = abs(v - new) * scale, abs(v - old) * scale
+                change = (now - before) * (now + before) if squared else now - before
+                store(out[s, i], j, load(out[s, i], j) + where(v == v, change, 0.0))
+
+
 @inline
-def _add_gaps(out: Array, i: int, stop: int, left: Array, right: Array, depth: int, squared: bool) -> None:
+def _add_genes(out: Array, i: int, stop: int, left: Array, right: Array, depth: int, squared: bool) -> None:
     """Add `depth` genes to the distances from samples i to i + 3 of `left` to the first `stop` of `right`."""
     for j in double_packs(0, stop):
         k = next_pack(j, stop)
@@ -53,13 +88,13 @@ def _add_gaps(out: Array, i: int, stop: int, left: Array, right: Array, depth: i
 
 
 def sample_distances(
-    work: Work, out: Array, values: Array, mean: Array, scale: Array, base: Array, base_scale: Array, squared: bool,
+    work: Work, out: Array, values: Array, mean: Array, scale: Array, base: Base, squared: bool,
     sums: Array, panels: Array, extras: Array, picks: Array,
 ) -> None:  # fmt: skip
     """out[split] = Manhattan or squared Euclidean distances on genes scaled by scale[split].
 
-    `base` holds those distances under `base_scale`, which is never larger, so only genes whose scale differs are
-    visited, and nothing is ever subtracted. A problem is one tile of one split's lower triangle.
+    Only genes whose scale exceeds the base's are visited, so no large term is ever subtracted. `out` comes with the
+    result of `refill_gaps`. A problem is one tile of one split's lower triangle.
     Scratch: sums[TILE, TILE], panels[2, DEPTH, TILE], extras[BATCH], picks[BATCH].
     """
     total, extra, picked = sums[slot(work)], extras[slot(work)], picks[slot(work)]
@@ -78,7 +113,7 @@ def sample_distances(
         for first in range(0, genes, BATCH):
             count = min(BATCH, genes - first)
             for j in packs(0, count):  # negated, for `pick`
-                mine, shared = load(scale[s], first + j), load(base_scale, first + j)
+                mine, shared = load(scale[s], first + j), load(base.scale, first + j)
                 more = larger(mine - shared, splat(0.0))
                 store(extra, j, 0.0 - (square_root(more * (mine + shared)) if squared else more))
             count = pick(picked, extra, count, -5e-324)
@@ -86,6 +121,9 @@ def sample_distances(
                 depth = min(DEPTH, count - start)
                 for t in range(depth):
                     gene, factor = first + picked[start + t], extra[picked[start + t]]
+                    ahead = values[first + picked[min(start + t + DEPTH, count - 1)]]
+                    prefetch(ahead, top, top + height)
+                    prefetch(ahead, edge, edge + across)
                     for j in packs(0, height):
                         store(left[t], j, centred(load(values[gene], top + j), mean[s, gene]) * factor)
                     for j in packs(0, 0 if diagonal else across):
@@ -94,10 +132,11 @@ def sample_distances(
                 for i in range(0, height, 4):
                     stop = i + 4 if diagonal else across
                     if squared:
-                        _add_gaps(total, i, stop, left, right, depth, True)
+                        _add_genes(total, i, stop, left, right, depth, True)
                     else:
-                        _add_gaps(total, i, stop, left, right, depth, False)
+                        _add_genes(total, i, stop, left, right, depth, False)
                 sync()
         for i in range(height):
             for j in each(0, i + 1 if diagonal else across):
-                out[s, top + i, edge + j] = out[s, edge + j, top + i] = total[i, j] + base[top + i, edge + j]
+                a, b = top + i, edge + j
+                out[s, a, b] = out[s, b, a] = total[i, j] + base.distances[a, b] + (out[s, a, b] + out[s, b, a])

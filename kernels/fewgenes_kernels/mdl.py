@@ -42,23 +42,22 @@ def _count(counts: Array, classes: int, entries: Array, start: int, stop: int) -
 
 
 @inline
-def _best_cut(
-    entries: Array, start: int, stop: int, whole: int, left: Array, right: Array, tables: Tables
-) -> tuple[int, int, int]:
-    """The least N * E, the leftmost place that has it, and the number of candidates. Moves `right` into `left`."""
-    best, place, candidates, tolerance = NONE, start, 0, stop - start + 16
-    cost, entry = whole - tables.t_log_t[stop - start], entries[own(start)]
+def _price_cuts(
+    costs: Array, entries: Array, start: int, stop: int, whole: int, left: Array, right: Array, tables: Tables
+) -> tuple[int, int]:
+    """Put each place's N * E in `costs`; return the least, and the number of candidates. Moves `right` into `left`."""
+    least, candidates, cost, entry = NONE, 0, whole - tables.t_log_t[stop - start], entries[own(start)]
     for p in range(start + 1, stop):
         c = own(entry >> 1)
         before, after = left[c], right[c] - 1
         left[c], right[c] = before + 1, after
         cost += tables.step[after] - tables.step[before]
-        entry = entries[own(p)]
-        here = cost + tables.t_log_t[p - start] + tables.t_log_t[stop - p] + (((entry & 1) - 1) & NONE)
-        candidates += entry & 1
-        better = (here - best) >> 63
-        best, place = best + ((here - tolerance - best) & better), place + ((p - place) & better)
-    return best + tolerance, place, candidates
+        costs[own(p)], entry = cost, entries[own(p)]
+    for p in range(start + 1, stop):
+        rises = entries[own(p)] & 1
+        here = costs[own(p)] + tables.t_log_t[p - start] + tables.t_log_t[stop - p] + ((rises - 1) & NONE)
+        costs[own(p)], least, candidates = here, min(least, here), candidates + rises
+    return least, candidates
 
 
 @inline
@@ -73,8 +72,8 @@ def _spread(counts: Array, classes: int, size: int, tables: Tables) -> tuple[int
 def cut_genes(
     work: Work, out: Cuts, genes: Sorted, mean: Array, training: Training, tables: Tables, lists: Array, tallies: Array
 ) -> None:
-    """A problem is a block of genes in one split. Scratch, for each lane: lists[2, samples + 1], tallies[3, class]."""
-    entries, ends = lists[slot(work), 0], lists[slot(work), 1]
+    """A problem is a block of genes in one split. Scratch, for each lane: lists[3, samples + 1], tallies[3, class]."""
+    entries, ends, costs = lists[slot(work), 0], lists[slot(work), 1], lists[slot(work), 2]
     totals, left, right = tallies[slot(work), 0], tallies[slot(work), 1], tallies[slot(work), 2]
     splits, classes = training.starts.shape[0], training.starts.shape[1] - 1
     for problem in problems(work):
@@ -86,15 +85,18 @@ def cut_genes(
             start, stop, waiting, cuts, gained, spread = 0, size, 0, 0, 0, tables.t_log_t[size]
             while start < size:  # the segments, from left to right; `ends` is the stack of those to come
                 whole, present = _spread(totals, classes, stop - start, tables)
-                accepted = False
+                accepted, tolerance = False, stop - start + 16  # about 1e-12 of E
                 if present > 1:
                     for c in range(classes):
                         left[own(c)], right[own(c)] = 0, totals[own(c)]
-                    cost, place, candidates = _best_cut(entries, start, stop, whole, left, right, tables)
+                    cost, candidates = _price_cuts(costs, entries, start, stop, whole, left, right, tables)
                     price = tables.log[candidates] + tables.class_price[present]
                     margin = whole - cost - price * UNIT + present * whole / (stop - start)
-                    if cost < whole - (stop - start + 16) and margin > 2 * cost / (stop - start):
+                    if cost < whole - tolerance and margin > 2 * cost / (stop - start):
                         # The sides' own price is at least 2 E, which most genes cannot pay.
+                        place = start + 1
+                        while costs[own(place)] > cost + tolerance:
+                            place += 1
                         _count(left, classes, entries, start, place)
                         for c in range(classes):
                             right[own(c)] = totals[own(c)] - left[own(c)]

@@ -4,7 +4,7 @@ from math import inf
 from typing import NamedTuple
 
 from .algebra import centred
-from .team import Array, Work, each, larger, load, packs, problems, slot, smaller, splat, store, sync, where
+from .team import Array, Work, each, larger, load, packs, prefetch, problems, slot, smaller, splat, store, sync, where
 
 LEAST_RANGE = 1e-150  # below this, the square of a gene's scale would overflow
 
@@ -26,23 +26,29 @@ class Moments(NamedTuple):
     explained: Array  # the share of the variance that lies between the classes
 
 
-def load_tile(tile: Array, values: Array, first: int) -> None:
-    """Transpose some genes, so that packs run across genes. Beyond the last gene, that one repeats."""
+def load_tile(tile: Array, values: Array, problem: int) -> tuple[int, int]:
+    """Transpose a problem's genes, so that packs run across genes. Returns its group of splits and its first gene.
+
+    Beyond the last gene, that one repeats.
+    """
+    tiles = (values.shape[0] + tile.shape[1] - 1) // tile.shape[1]
+    first = problem % tiles * tile.shape[1]
     sync()
     for j in each(0, tile.shape[1]):
         row = values[min(first + j, values.shape[0] - 1)]
+        prefetch(values[min(first + j + 2, values.shape[0] - 1)], 0, tile.shape[0])
         for i in range(tile.shape[0]):
             tile[i, j] = row[i]
     sync()
+    return problem // tiles, first
 
 
 def gene_moments(work: Work, out: Moments, values: Array, training: Training, groups: int, tiles: Array) -> None:
     """A problem is a tile of genes, for one of `groups` groups of splits. Scratch: tiles[sample, gene of the tile]."""
     tile, classes = tiles[slot(work)], training.starts.shape[1] - 1
     for problem in problems(work):
-        first = problem // groups * tile.shape[1]
-        load_tile(tile, values, first)
-        for s in range(problem % groups, training.rows.shape[0], groups):
+        group, first = load_tile(tile, values, problem)
+        for s in range(group, training.rows.shape[0], groups):
             labels, rows, starts = training.labels[s], training.rows[s], training.starts[s]
             for j in packs(0, tile.shape[1]):
                 total, known, low, high = splat(0.0), splat(0.0), splat(inf), splat(-inf)

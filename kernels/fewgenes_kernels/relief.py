@@ -35,15 +35,21 @@ def weigh_neighbours(work: Work, pairs: Array, training: Training, genes: int, k
 
 
 def list_pairs(work: Work, partners: Array, counts: Array, pairs: Array, labels: Array, keys: Array) -> None:
-    """Fold the weights into the lower triangle, and list each sample's partners there. Scratch: keys[samples]."""
-    key, samples = keys[slot(work)], labels.shape[1]
+    """List each sample's earlier partners, and put the pairs' weights at the start of its row of `pairs`.
+
+    Scratch: keys[2, samples].
+    """
+    key, weights, samples = keys[slot(work), 0], keys[slot(work), 1], labels.shape[1]
     for problem in problems(work):
         s, i = problem // samples, problem % samples
         earlier = i if labels[s, i] >= 0 else 0
         for j in each(0, earlier):
-            pairs[s, i, j] = pairs[s, i, j] + pairs[s, j, i] if labels[s, j] >= 0 else 0.0
-            key[j] = -abs(pairs[s, i, j])
+            weights[j] = pairs[s, i, j] + pairs[s, j, i] if labels[s, j] >= 0 else 0.0
+            key[j] = -abs(weights[j])
         count = pick(partners[s, i], key, earlier, -5e-324)
+        for q in each(0, count):
+            pairs[s, i, q] = weights[partners[s, i, q]]
+        sync()
         if leader():
             counts[s, i] = count
 
@@ -56,9 +62,8 @@ def relief_scores(
     raw, tile = tiles[slot(work), 0], tiles[slot(work), 1]
     samples, quarter = tile.shape[0], tile.shape[1] // 4
     for problem in problems(work):
-        first = problem // groups * tile.shape[1]
-        load_tile(raw, values, first)
-        for s in range(problem % groups, out.shape[0], groups):
+        group, first = load_tile(raw, values, problem)
+        for s in range(group, out.shape[0], groups):
             for j in packs(0, tile.shape[1]):
                 mean, scale = load(moments.mean[s], first + j), load(moments.scale[s], first + j)
                 for i in range(samples):
@@ -71,7 +76,7 @@ def relief_scores(
                     z0, z1, z2, z3 = load(tile[i], j0), load(tile[i], j1), load(tile[i], j2), load(tile[i], j3)
                     listed, weights = partners[s, i], pairs[s, i]
                     for q in range(counts[s, i]):
-                        other, weight = tile[listed[q]], weights[listed[q]]
+                        other, weight = tile[listed[q]], weights[q]
                         a, b = a + weight * abs(z0 - load(other, j0)), b + weight * abs(z1 - load(other, j1))
                         c, d = c + weight * abs(z2 - load(other, j2)), d + weight * abs(z3 - load(other, j3))
                 store(out[s], first + j0, a)

@@ -44,9 +44,8 @@ def gene_spreads(
     """out[split, gene] = the standard deviation or, with `fisher`, r / (1 + r) of the Fisher ratio r."""
     tile, classes = tiles[slot(work)], training.starts.shape[1] - 1
     for problem in problems(work):
-        first = problem // groups * tile.shape[1]
-        load_tile(tile, values, first)
-        for s in range(problem % groups, out.shape[0], groups):
+        group, first = load_tile(tile, values, problem)
+        for s in range(group, out.shape[0], groups):
             rows, starts = training.rows[s], training.starts[s]
             for j in packs(0, tile.shape[1]):
                 mean, scale = load(moments.mean[s], first + j), load(moments.scale[s], first + j)
@@ -81,14 +80,13 @@ def log_mean_ratios(
     """
     powers, levels, sums = tiles[slot(work), 0], tiles[slot(work), 1], tiles[slot(work), 2]
     for problem in problems(work):
-        first = problem // groups * powers.shape[1]
-        load_tile(powers, values, first)
+        group, first = load_tile(powers, values, problem)
         for i in range(powers.shape[0]):
             for j in each(0, powers.shape[1]):
                 value = powers[i, j]
                 levels[i, j] = level = nearest(value * (1 / STRIDE)) if value == value else value
                 powers[i, j] = math.exp(value - STRIDE * level)
-        for s in range(problem % groups, out.shape[0], groups):
+        for s in range(group, out.shape[0], groups):
             rows, trained = training.rows[s], training.starts[s, training.starts.shape[1] - 1]
             sync()
             for j in packs(0, powers.shape[1]):

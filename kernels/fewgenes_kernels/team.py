@@ -132,6 +132,10 @@ def store(row: Array, start: int, values: Pack) -> None:
     row[start] = values
 
 
+def prefetch(row: Array, start: int, stop: int) -> None:
+    """A hint that row[start:stop] is read soon."""
+
+
 def store_narrow(row: Array, start: int, values: Pack) -> None:
     """Store whole numbers in a row of int16."""
     row[start] = int(values)

@@ -1,7 +1,7 @@
 """The Gram matrix as genes come and go. Only the rows of free samples are kept current."""
 
 from ..algebra import Genes, centred, column_product, fill, row_products, update_rows
-from ..team import Array, each, inline, leader, load, packs, pick, store, sync
+from ..team import Array, each, inline, leader, load, packs, pick, prefetch, store, sync
 from .state import BETA, DEPTH, FREE, GRADIENT, HIGH, LOW, PICKED, SPARE, STAMP, Svm
 
 
@@ -11,6 +11,7 @@ def weigh_genes(svm: Svm, size: int, genes: Genes, listed: Array, first: int, co
     for t in range((count + 3) & -4):
         gene = listed[first + min(t, count - 1)]
         values, centre, scale = genes.values[gene], genes.centre[gene], genes.scale[gene] if t < count else 0.0
+        prefetch(genes.values[listed[min(first + t + 3, listed.shape[0] - 1)]], 0, size)
         for j in packs(0, size):
             store(svm.panel[t], j, centred(load(values, j), centre) * scale)
     sync()

@@ -191,7 +191,8 @@ def solve(svm: Svm, size: int, genes: Genes, count: int) -> bool:
         if worst <= TOLERANCE and abs(drift) <= TOLERANCE:
             return True
         found = pick(violators, vectors[SLACK], size, -max(SHARE * worst, TOLERANCE))
-        for _ in range(min(found, ENTRANTS)):
+        # At a vertex, only the worst violator is sure to lead anywhere; with more, the method can cycle.
+        for _ in range(min(found, ENTRANTS if free > 1 else 1)):
             least, at = 0.0, 0.0
             for q in each(0, found):
                 slack = vectors[SLACK, violators[q]]
