@@ -8,9 +8,10 @@ import numpy as np
 from fewgenes_kernels import mdl, redundancy
 from fewgenes_kernels.moments import Moments, Training, gene_moments
 from fewgenes_kernels.ordering import best_genes, first_distinct
-from fewgenes_kernels.team import Array, padded
+from fewgenes_kernels.team import Array
 
 from ..devices import Scratch
+from .cuts import find_bins, find_cuts
 from .matrix import Matrix
 from .splits import Splits
 
@@ -57,45 +58,11 @@ class Chunk:
 
     @cached_property
     def cuts(self) -> mdl.Cuts:
-        places = self.device.zeros((len(self), self.matrix.genes, self.matrix.samples // 64 + 1), np.int64)
-        result = mdl.Cuts(self.per_gene(np.int32), self.per_gene(), self.per_gene(), places)
-        self.device.launch(
-            mdl.cut_genes,
-            len(self) * -(-self.matrix.genes // mdl.BLOCK),
-            *(result, self.matrix.sorted, self.moments.mean, self.training, self.matrix.tables),
-            Scratch((3, padded(self.matrix.samples + 1)), np.int64, per_lane=True),
-            Scratch((3, padded(self.classes) + 8), np.int64, per_lane=True),
-            lanes=mdl.BLOCK,
-        )
-        return result
+        return find_cuts(self)
 
     @cached_property
     def bins(self) -> redundancy.Bins:
-        device, cuts, trained = self.device, self.cuts.count, self.splits.train
-        members = (cuts > 0).sum(1)
-        most_members, most_sets = device.download(device.xp.stack([members, members + cuts.sum(1)]).max(1)).tolist()
-        result = redundancy.Bins(
-            count=device.zeros((len(self),), np.int32),
-            genes=device.zeros((len(self), most_members + 1), np.int32),
-            starts=device.zeros((len(self), most_members + 1), np.int32),
-            sets=device.zeros((len(self), most_sets + 1, -(-int(trained.sum(1).max()) // 64)), np.int64),
-        )
-        places = device.upload(np.where(trained, trained.cumsum(1) - 1, -1).astype(np.int16))
-        device.launch(
-            redundancy.gather_bins,
-            len(self),
-            *(result, self.cuts, self.matrix.sorted, self.moments.mean, places),
-            Scratch((self.width,)),
-            Scratch((self.matrix.samples + 1,), np.int32, per_lane=True),
-            lanes=self.matrix.genes,
-        )
-        return result
-
-    @cached_property
-    def class_entropy(self) -> Array:
-        """[split, 1], in nats."""
-        shares = self.class_sizes / self.class_sizes.sum(1, keepdims=True)
-        return self.device.upload(-(shares * np.log(np.where(shares > 0, shares, 1))).sum(1, keepdims=True))
+        return find_bins(self)
 
     def best_genes(self, scores: Array, top: int) -> Array:
         """[split, top]: the genes with the highest scores, in order, under the tie rule."""

@@ -4,16 +4,9 @@ from fewgenes_kernels.team import Array
 
 from ..engine.chunk import Chunk
 
-TINY = 1e-300  # added to a denominator that is 0 only when its numerator is
-
 
 def gain_ratio(chunk: Chunk, top: int) -> Array:
-    return chunk.best_genes(chunk.cuts.information / (chunk.cuts.entropy + TINY), top)
-
-
-def uncertainty(chunk: Chunk) -> Array:
-    """The symmetrical uncertainty between each gene and the class."""
-    return chunk.cuts.information / (chunk.cuts.entropy + (chunk.class_entropy + TINY)) * 2
+    return chunk.best_genes(chunk.cuts.gain_ratio, top)
 
 
 def information_gain(chunk: Chunk, top: int) -> Array:
@@ -21,4 +14,4 @@ def information_gain(chunk: Chunk, top: int) -> Array:
 
 
 def symmetrical_uncertainty(chunk: Chunk, top: int) -> Array:
-    return chunk.best_genes(uncertainty(chunk), top)
+    return chunk.best_genes(chunk.cuts.uncertainty, top)

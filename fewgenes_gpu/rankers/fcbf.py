@@ -7,11 +7,10 @@ from fewgenes_kernels.team import Array, padded
 
 from ..devices import Scratch
 from ..engine.chunk import Chunk
-from .entropy import uncertainty
 
 
 def rank(chunk: Chunk, top: int) -> Array:
-    device, relevance, members = chunk.device, uncertainty(chunk), padded(chunk.bins.genes.shape[1])
+    device, relevance, members = chunk.device, chunk.cuts.uncertainty, padded(chunk.bins.genes.shape[1])
     out = device.xp.full((len(chunk), top), -1, np.int32)
     out[:, :1] = chunk.best_genes(relevance, 1)  # all that is kept where no gene has a cut
     device.launch(

@@ -91,4 +91,8 @@ def update_rows(
 ) -> None:  # fmt: skip
     """out[rows, start:stop] += sign * left[first:last, rows].T @ right[first:last, start:stop]"""
     for j in double_packs(start, stop):
-        add_products(out, rows, j, next_pack(j, stop), sign, left, right, range(first, last))
+        k = next_pack(j, stop)
+        if k > j:
+            add_products(out, rows, j, k, sign, left, right, range(first, last))
+        else:  # written apart, so that the compiler drops the repeated half
+            add_products(out, rows, j, j, sign, left, right, range(first, last))

@@ -30,6 +30,8 @@ class Cuts(NamedTuple):
     count: Array
     information: Array  # between the bins and the class
     entropy: Array  # of the bins
+    gain_ratio: Array
+    uncertainty: Array  # symmetrical, between the bins and the class
     places: Array  # [split, gene, word]: bit p is set if a bin starts at the p-th training value
 
 
@@ -70,19 +72,26 @@ def _spread(counts: Array, classes: int, size: int, tables: Tables) -> tuple[int
 
 
 def cut_genes(
-    work: Work, out: Cuts, genes: Sorted, mean: Array, training: Training, tables: Tables, lists: Array, tallies: Array
-) -> None:
-    """A problem is a block of genes in one split. Scratch, for each lane: lists[3, samples + 1], tallies[3, class]."""
+    work: Work, out: Cuts, hopeless: Array, column: Array, genes: Sorted, mean: Array, training: Training,
+    tables: Tables, lists: Array, tallies: Array,
+) -> None:  # fmt: skip
+    """A problem is a block of genes in one split, less those that hopeless[gene, column[split]] rules out.
+
+    Scratch, for each lane: lists[3, samples + 1], tallies[3, class].
+    """
     entries, ends, costs = lists[slot(work), 0], lists[slot(work), 1], lists[slot(work), 2]
     totals, left, right = tallies[slot(work), 0], tallies[slot(work), 1], tallies[slot(work), 2]
     splits, classes = training.starts.shape[0], training.starts.shape[1] - 1
     for problem in problems(work):
         first, s = problem // splits * BLOCK, problem % splits
         for gene in each(first, min(first + BLOCK, genes.order.shape[0])):
+            if hopeless[gene, column[s]]:
+                continue
             size = walk(entries, genes, gene, mean[s, gene], training.labels[s])
             for c in range(classes):
                 totals[own(c)] = training.starts[s, c + 1] - training.starts[s, c]
             start, stop, waiting, cuts, gained, spread = 0, size, 0, 0, 0, tables.t_log_t[size]
+            of_classes = _spread(totals, classes, size, tables)[0]
             while start < size:  # the segments, from left to right; `ends` is the stack of those to come
                 whole, present = _spread(totals, classes, stop - start, tables)
                 accepted, tolerance = False, stop - start + 16  # about 1e-12 of E
@@ -115,6 +124,7 @@ def cut_genes(
                         waiting -= 1
                         stop = ends[own(waiting)]
                         _count(totals, classes, entries, start, stop)
-            out.count[s, gene] = cuts
-            out.information[s, gene] = gained / (size * UNIT)
-            out.entropy[s, gene] = spread / (size * UNIT)
+            if cuts:
+                out.count[s, gene] = cuts
+                out.information[s, gene], out.entropy[s, gene] = gained / (size * UNIT), spread / (size * UNIT)
+                out.gain_ratio[s, gene], out.uncertainty[s, gene] = gained / spread, 2 * gained / (spread + of_classes)

@@ -68,6 +68,8 @@ def catch_up(svm: Svm, size: int, genes: Genes, count: int, i: int) -> None:
     for t in range(first, last, 4):
         (x0, m0, c0), (x1, m1, c1) = _term(genes, t, last, i, sign), _term(genes, t + 1, last, i, sign)
         (x2, m2, c2), (x3, m3, c3) = _term(genes, t + 2, last, i, sign), _term(genes, t + 3, last, i, sign)
+        for ahead in range(t + 4, min(t + 8, last)):
+            prefetch(genes.values[genes.listed[ahead]], 0, size)
         for j in packs(0, size):
             total = load(row, j) + c0 * centred(load(x0, j), m0) + c1 * centred(load(x1, j), m1)
             store(row, j, total + c2 * centred(load(x2, j), m2) + c3 * centred(load(x3, j), m3))
