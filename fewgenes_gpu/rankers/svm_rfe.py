@@ -21,7 +21,7 @@ def rank(chunk: Chunk, top: int) -> Array:
     scratch = Chain(
         rough=Scratch((genes + 4, narrow), np.int16),
         rough_duals=Scratch((narrow,), np.int16),
-        keys=Scratch((padded(genes),)),
+        keys=Scratch((2, padded(genes))),
         lists=Scratch((4, padded(genes)), np.int32),
     )
     device.launch(

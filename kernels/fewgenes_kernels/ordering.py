@@ -44,15 +44,15 @@ def cutoff(values: Array, count: int, wanted: int, spare: int) -> float:
     low, high = team_min(least) - 1, team_max(most)
     if wanted == 1:
         return low + 1
-    below, within, halve = 0.0, float(count), False
+    below, within, tries = 0.0, float(count), 0
     while high - low > 1 and within > wanted + spare:
-        # Interpolation is quick on smooth values, and halving in turn bounds the worst case.
-        share = 0.5 if halve else (wanted + 0.5 * spare - below) / (within - below)
+        # Interpolation is quick on smooth values, and halving now and then bounds the worst case.
+        share = 0.5 if tries > 2 and tries & 1 else (wanted + 0.5 * spare - below) / (within - below)
         middle = min(max(nearest(low + share * (high - low)), low + 1), high - 1)
         hits = splat(0.0)
         for j in packs(0, count):
             hits += where(load(values, j) <= middle, 1.0, 0.0)
-        found, halve = team_sum(hits), not halve
+        found, tries = team_sum(hits), tries + 1
         if found < wanted:
             low, below = middle, found
         else:

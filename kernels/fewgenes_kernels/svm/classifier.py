@@ -69,7 +69,7 @@ def fit_pairs(
         count, bias = 0, 0.0
         for k in range(sizes):
             if counts[panel, k] > count:
-                change_genes(svm, size, genes, count, counts[panel, k])
+                change_genes(svm, size, genes, count, counts[panel, k], False)
                 count = counts[panel, k]
                 if not solve(svm, size, genes, count):
                     if leader():

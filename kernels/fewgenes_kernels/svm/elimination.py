@@ -37,7 +37,7 @@ from ..team import (
     team_sum,
     where,
 )
-from .gram import change_genes, forget_genes, weigh_genes
+from .gram import change_genes, forget_genes, triangle_pays, weigh_genes
 from .solver import set_label, solve
 from .state import BETA, DEPTH, FREE, HIGH, LOW, SPARE, STAMP, Svm, svm_in
 
@@ -50,7 +50,7 @@ class Chain(NamedTuple):
 
     rough: Array  # int16 [genes + 4, narrow-padded samples]: the remaining genes, in the order of the list
     rough_duals: Array  # int16 [narrow-padded samples]
-    keys: Array  # [padded genes]
+    keys: Array  # [2, padded genes]
     lists: Array  # [4, genes]
 
 
@@ -86,7 +86,7 @@ def _start(svm: Svm, size: int, distances: Array, labels: Array, positive: int, 
 @inline
 def _screen(svm: Svm, size: int, chain: Chain, count: int, levels: float) -> tuple[float, float, float]:
     """Put rough sizes of the weights in `keys`. Returns their unit, a bound on their error, and the duals' total."""
-    beta, rough, duals, keys = svm.vectors[BETA], chain.rough, chain.rough_duals, chain.keys
+    beta, rough, duals, keys = svm.vectors[BETA], chain.rough, chain.rough_duals, chain.keys[0]
     mass, largest, support = splat(0.0), splat(0.0), splat(0.0)
     for j in packs(0, size):
         v = abs(load(beta, j))
@@ -114,21 +114,31 @@ def _drop_lightest(
     svm: Svm, size: int, genes: Genes, chain: Chain, count: int, drop: int, levels: float, out: Array
 ) -> None:
     """Move the `drop` lightest of the first `count` listed genes behind the rest, and enter them in the ranking."""
-    keys, listed, near, named, leaving = chain.keys, genes.listed, chain.lists[1], chain.lists[2], chain.lists[3]
+    keys, listed, near, named, leaving = chain.keys[0], genes.listed, chain.lists[1], chain.lists[2], chain.lists[3]
     unit, error, total = _screen(svm, size, chain, count, levels)
-    limit = cutoff(keys, count, drop, drop // 16) + 2 * error + 2 * TIE * total / unit
+    margin = 2 * error + 2 * TIE * total / unit
+    limit = cutoff(keys, count, drop, drop // 8) + margin
     found = pick(near, keys, count, limit)
+    # Genes that are light enough to leave for sure need no weighing, unless their order counts.
+    ordered, negated, sure = count - drop < out.shape[0], chain.keys[1], -1.0
     for q in each(0, found):
-        named[q] = listed[near[q]]
+        negated[q] = 0.0 - keys[near[q]]
+    if not ordered:
+        sure = -cutoff(negated, found, found - drop + 1, 0) - margin
+    doubts = pick(leaving, negated, found, -sure)
+    for q in each(0, found):
+        keys[q] = -1.0 - q
+    for q in each(0, doubts):
+        named[q] = listed[near[leaving[q]]]
     # One whole number orders by weight and then by gene, as Weka drops the earlier of equal genes first.
     span = genes.values.shape[0]
     grid = 1 / max(TIE * total, (limit + error) * unit * span / 2.0**51)
-    for first in range(0, found, DEPTH):
-        weigh_genes(svm, size, genes, named, first, min(DEPTH, found - first))
-        for q in each(first, min(first + DEPTH, found)):
-            keys[q] = nearest(abs(svm.vectors[SPARE, q - first]) * grid) * span + named[q]
+    for first in range(0, doubts, DEPTH):
+        weigh_genes(svm, size, genes, named, first, min(DEPTH, doubts - first))
+        for q in each(first, min(first + DEPTH, doubts)):
+            keys[leaving[q]] = nearest(abs(svm.vectors[SPARE, q - first]) * grid) * span + named[q]
     pick(leaving, keys, found, cutoff(keys, found, drop, 0))
-    for q in each(0, drop if count - drop < out.shape[0] else 0):
+    for q in each(0, drop if ordered else 0):
         place = count - 1
         for other in range(drop):
             place -= keys[leaving[other]] < keys[leaving[q]]
@@ -166,7 +176,7 @@ def eliminate(
                 store_narrow(chain.rough[gene], j, where(trains, nearest(centred(load(row, j), centre) * scale), 0.0))
         for gene in each(0, total):
             genes.listed[gene] = gene
-        count = fresh = total
+        count, fresh, whole = total, total, True
         while count > 1:
             if not solve(svm, size, genes, count):
                 if leader():
@@ -175,9 +185,10 @@ def eliminate(
             drop = max(1, (count + 1) // 20)  # Weka's 5% counts the class column too
             _drop_lightest(svm, size, genes, chain, count, drop, levels, out[s, positive])
             before, count = count, count - drop
+            whole = whole and triangle_pays(svm, size, drop)
             if count * REFRESH < fresh:
                 forget_genes(svm, size)
-                before, fresh = 0, count
-            change_genes(svm, size, genes, before, count)
+                before, fresh, whole = 0, count, False
+            change_genes(svm, size, genes, before, count, whole)
         if leader():
             out[s, positive, 0] = genes.listed[0]

@@ -1,7 +1,7 @@
-"""The Gram matrix as genes come and go. Only the rows of free samples are kept current."""
+"""The Gram matrix as genes come and go. Only the rows of free samples need be current."""
 
 from ..algebra import Genes, centred, column_product, fill, row_products, update_rows
-from ..team import Array, each, inline, leader, load, packs, pick, prefetch, store, sync
+from ..team import PAD, Array, each, inline, leader, load, packs, pick, prefetch, splat, store, sync, team_sum
 from .state import BETA, DEPTH, FREE, GRADIENT, HIGH, LOW, PICKED, SPARE, STAMP, Svm
 
 
@@ -19,21 +19,42 @@ def weigh_genes(svm: Svm, size: int, genes: Genes, listed: Array, first: int, co
     sync()
 
 
-def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int) -> None:
-    """Go from the first `before` listed genes to the first `after`, keeping the duals."""
-    gradient, free, sign = svm.vectors[GRADIENT], svm.indices[PICKED], 1.0 if after > before else -1.0
-    last = pick(free, svm.vectors[FREE], size, -1.0) - 1
+def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int, whole: bool) -> None:
+    """Go from the first `before` listed genes to the first `after`, keeping the duals.
+
+    With `whole`, every row is current and stays so: one triangle is updated, and then mirrored.
+    """
+    vectors, kept, sign = svm.vectors, svm.indices[PICKED], 1.0 if after > before else -1.0
+    sync()
+    for j in packs(0, size):
+        store(vectors[SPARE], j, load(vectors[LOW], j) - load(vectors[HIGH], j) if whole else load(vectors[FREE], j))
+    gradient, last = vectors[GRADIENT], pick(kept, vectors[SPARE], size, -1.0) - 1
     for first in range(min(before, after), max(before, after), DEPTH):
         count = min(DEPTH, max(before, after) - first)
         weigh_genes(svm, size, genes, genes.listed, first, count)
         for j in packs(0, size):
-            store(gradient, j, load(gradient, j) - sign * column_product(svm.vectors[SPARE], svm.panel, 0, count, j))
+            store(gradient, j, load(gradient, j) - sign * column_product(vectors[SPARE], svm.panel, 0, count, j))
         for p in range(0, last + 1, 4):
-            rows = free[p], free[min(p + 1, last)], free[min(p + 2, last)], free[min(p + 3, last)]
-            update_rows(svm.gram, rows, 0, size, sign, svm.panel, svm.panel, 0, count)
-    for p in each(0, last + 1):
-        svm.indices[STAMP, free[p]] = after
+            rows = kept[p], kept[min(p + 1, last)], kept[min(p + 2, last)], kept[min(p + 3, last)]
+            update_rows(svm.gram, rows, kept[p] & -PAD if whole else 0, size, sign, svm.panel, svm.panel, 0, count)
     sync()
+    for i in range(0, size if whole else 0, 4):
+        a, b, c, d = svm.gram[i], svm.gram[i + 1], svm.gram[i + 2], svm.gram[i + 3]
+        for j in each(0, i & -PAD):
+            above = svm.gram[j]
+            a[j], b[j], c[j], d[j] = above[i], above[i + 1], above[i + 2], above[i + 3]
+    for p in each(0, last + 1):
+        svm.indices[STAMP, kept[p]] = after
+    sync()
+
+
+@inline
+def triangle_pays(svm: Svm, size: int, genes: int) -> bool:
+    """Whether `whole` is the cheaper way to change so many genes. Rows that lag cost about a third more later."""
+    free = splat(0.0)
+    for j in packs(0, size):
+        free -= load(svm.vectors[FREE], j)
+    return genes * (1.35 * team_sum(free) - 0.45 * (size + PAD)) > 5 * size
 
 
 def forget_genes(svm: Svm, size: int) -> None:
