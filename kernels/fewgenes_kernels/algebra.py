@@ -18,6 +18,8 @@ from .team import (
     where,
 )
 
+LOWER = -1
+
 
 class Genes(NamedTuple):
     """A list of genes as one split sees them: gene g is (values[g] - centre[g]) * scale[g], and 0 where missing."""
@@ -61,7 +63,7 @@ def column_product(weights: Array, matrix: Array, first: int, rows: int, j: int)
 
 
 @inline
-def add_products(
+def _add_products(
     out: Array, rows: tuple[int, int, int, int], j: int, k: int, sign: float, left: Array, right: Array, terms: range
 ) -> None:
     """out[rows] += sign * left[terms, rows].T @ right[terms], at the packs j and k. Rows and packs may repeat."""
@@ -89,10 +91,13 @@ def update_rows(
     out: Array, rows: tuple[int, int, int, int], start: int, stop: int, sign: float, left: Array, right: Array,
     first: int, last: int,
 ) -> None:  # fmt: skip
-    """out[rows, start:stop] += sign * left[first:last, rows].T @ right[first:last, start:stop]"""
+    """out[rows, start:stop] += sign * left[first:last, rows].T @ right[first:last, start:stop]
+
+    With `first` as LOWER, `right` is lower triangular, and each column's terms start on the diagonal.
+    """
     for j in double_packs(start, stop):
-        k = next_pack(j, stop)
+        k, terms = next_pack(j, stop), range(j if first == LOWER else first, last)
         if k > j:
-            add_products(out, rows, j, k, sign, left, right, range(first, last))
+            _add_products(out, rows, j, k, sign, left, right, terms)
         else:  # written apart, so that the compiler drops the repeated half
-            add_products(out, rows, j, j, sign, left, right, range(first, last))
+            _add_products(out, rows, j, j, sign, left, right, terms)

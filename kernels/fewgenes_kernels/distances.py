@@ -26,7 +26,7 @@ from .team import (
 
 TILE = 64  # samples along each side of a problem
 DEPTH = 32  # genes handled in one pass over a tile
-BATCH = 1024  # genes searched at once for those that need adding
+BATCH = 4096  # genes searched at once for those that need adding
 
 
 class Base(NamedTuple):
@@ -61,30 +61,38 @@ def refill_gaps(work: Work, out: Array, values: Array, mean: Array, base: Base, 
 
 
 @inline
+def _add_packs(out: Array, i: int, j: int, k: int, left: Array, right: Array, depth: int, squared: bool) -> None:
+    a0, a1, a2, a3 = load(out[i], j), load(out[i + 1], j), load(out[i + 2], j), load(out[i + 3], j)
+    b0, b1, b2, b3 = load(out[i], k), load(out[i + 1], k), load(out[i + 2], k), load(out[i + 3], k)
+    for t in range(depth):
+        c, u, v = left[t], load(right[t], j), load(right[t], k)
+        u0, u1, u2, u3 = u - c[i], u - c[i + 1], u - c[i + 2], u - c[i + 3]
+        v0, v1, v2, v3 = v - c[i], v - c[i + 1], v - c[i + 2], v - c[i + 3]
+        if squared:
+            a0, a1, a2, a3 = a0 + u0 * u0, a1 + u1 * u1, a2 + u2 * u2, a3 + u3 * u3
+            b0, b1, b2, b3 = b0 + v0 * v0, b1 + v1 * v1, b2 + v2 * v2, b3 + v3 * v3
+        else:
+            a0, a1, a2, a3 = a0 + abs(u0), a1 + abs(u1), a2 + abs(u2), a3 + abs(u3)
+            b0, b1, b2, b3 = b0 + abs(v0), b1 + abs(v1), b2 + abs(v2), b3 + abs(v3)
+    store(out[i], j, a0)
+    store(out[i + 1], j, a1)
+    store(out[i + 2], j, a2)
+    store(out[i + 3], j, a3)
+    store(out[i], k, b0)
+    store(out[i + 1], k, b1)
+    store(out[i + 2], k, b2)
+    store(out[i + 3], k, b3)
+
+
+@inline
 def _add_genes(out: Array, i: int, stop: int, left: Array, right: Array, depth: int, squared: bool) -> None:
     """Add `depth` genes to the distances from samples i to i + 3 of `left` to the first `stop` of `right`."""
     for j in double_packs(0, stop):
         k = next_pack(j, stop)
-        a0, a1, a2, a3 = load(out[i], j), load(out[i + 1], j), load(out[i + 2], j), load(out[i + 3], j)
-        b0, b1, b2, b3 = load(out[i], k), load(out[i + 1], k), load(out[i + 2], k), load(out[i + 3], k)
-        for t in range(depth):
-            c, u, v = left[t], load(right[t], j), load(right[t], k)
-            u0, u1, u2, u3 = u - c[i], u - c[i + 1], u - c[i + 2], u - c[i + 3]
-            v0, v1, v2, v3 = v - c[i], v - c[i + 1], v - c[i + 2], v - c[i + 3]
-            if squared:
-                a0, a1, a2, a3 = a0 + u0 * u0, a1 + u1 * u1, a2 + u2 * u2, a3 + u3 * u3
-                b0, b1, b2, b3 = b0 + v0 * v0, b1 + v1 * v1, b2 + v2 * v2, b3 + v3 * v3
-            else:
-                a0, a1, a2, a3 = a0 + abs(u0), a1 + abs(u1), a2 + abs(u2), a3 + abs(u3)
-                b0, b1, b2, b3 = b0 + abs(v0), b1 + abs(v1), b2 + abs(v2), b3 + abs(v3)
-        store(out[i], j, a0)
-        store(out[i + 1], j, a1)
-        store(out[i + 2], j, a2)
-        store(out[i + 3], j, a3)
-        store(out[i], k, b0)
-        store(out[i + 1], k, b1)
-        store(out[i + 2], k, b2)
-        store(out[i + 3], k, b3)
+        if k > j:
+            _add_packs(out, i, j, k, left, right, depth, squared)
+        else:  # written apart, so that the compiler drops the repeated half
+            _add_packs(out, i, j, j, left, right, depth, squared)
 
 
 def sample_distances(
@@ -121,15 +129,16 @@ def sample_distances(
                 depth = min(DEPTH, count - start)
                 for t in range(depth):
                     gene, factor = first + picked[start + t], extra[picked[start + t]]
-                    ahead = values[first + picked[min(start + t + DEPTH, count - 1)]]
-                    prefetch(ahead, top, top + height)
-                    prefetch(ahead, edge, edge + across)
                     for j in packs(0, height):
                         store(left[t], j, centred(load(values[gene], top + j), mean[s, gene]) * factor)
                     for j in packs(0, 0 if diagonal else across):
                         store(right[t], j, centred(load(values[gene], edge + j), mean[s, gene]) * factor)
                 sync()
                 for i in range(0, height, 4):
+                    for t in range(start + DEPTH + i * DEPTH // height, start + DEPTH + (i + 4) * DEPTH // height):
+                        ahead = values[first + picked[min(t, count - 1)]]  # the next pass's genes, a few at a time
+                        prefetch(ahead, top, top + height)
+                        prefetch(ahead, edge, edge if diagonal else edge + across)
                     stop = i + 4 if diagonal else across
                     if squared:
                         _add_genes(total, i, stop, left, right, depth, True)

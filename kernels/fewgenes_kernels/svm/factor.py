@@ -7,16 +7,14 @@ A sample that leaves keeps its place, as a row and a column of zeros, until the 
 
 import math
 
-from ..algebra import add_products, column_product, fill, row_products, update_rows
+from ..algebra import LOWER, column_product, fill, row_products, update_rows
 from ..team import (
     PAD,
     Array,
-    double_packs,
     each,
     inline,
     leader,
     load,
-    next_pack,
     packs,
     pick,
     positions,
@@ -103,8 +101,7 @@ def factorise(svm: Svm, size: int) -> int:
             upper[p, extra], upper[p, extra + 1] = vectors[GRADIENT, sample_at[p]] - bias, 1.0
         sync()
         update_rows(upper, rows, start, extra + 2, -1.0, upper, upper, 0, r)
-        for j in double_packs(0, r):
-            add_products(inverse, rows, j, next_pack(j, r), -1.0, upper, inverse, range(j, r))
+        update_rows(inverse, rows, 0, r, -1.0, upper, inverse, LOWER, r)
         sync()
         p0 = _inverse_root(upper[r, r])  # rows beyond the count get a factor of 0, and so become zeros
         t0, t1, t2 = upper[r, r + 1] * p0, upper[r, r + 2] * p0, upper[r, r + 3] * p0

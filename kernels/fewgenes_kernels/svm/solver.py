@@ -44,8 +44,8 @@ from .state import (
 
 TOLERANCE = 1e-10  # the largest violation of the KKT conditions, and the largest sum of the duals
 SNAP = 1e-9  # a dual this near a bound is on it
-ENTRANTS = 6  # the most violators admitted for one update of the gradient,
-SHARE = 0.3  # each with at least this share of the worst violation
+ENTRANTS = 8  # the most violators admitted for one update of the gradient,
+SHARE = 0.25  # each with at least this share of the worst violation
 ROUNDS = 10  # for each sample, before SMO takes over
 SMO_STEPS = 20_000_000
 
