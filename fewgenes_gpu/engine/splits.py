@@ -12,6 +12,12 @@ Mask = NDArray[np.bool_]
 HOLDOUT = 10  # one in ten is tested
 
 
+def true_places(mask: Mask, width: int) -> Ints:
+    """For each row, where it is true, then -1."""
+    places = np.argsort(~mask, axis=1, kind="stable")[:, :width]
+    return np.where(np.take_along_axis(mask, places, 1), places, -1).astype(np.int32)
+
+
 @dataclass(frozen=True)
 class Splits:
     """A batch of splits, one to a row. A sample may be in neither part."""
@@ -22,9 +28,7 @@ class Splits:
 
     @classmethod
     def of(cls, labels: Ints, train: Mask, test: Mask) -> "Splits":
-        rows = np.argsort(~test, axis=1, kind="stable")[:, : max(1, test.sum(1).max())]
-        tests = np.where(np.take_along_axis(test, rows, 1), rows, -1)
-        return cls(np.broadcast_to(labels, train.shape), train, tests.astype(np.int32))
+        return cls(np.broadcast_to(labels, train.shape), train, true_places(test, max(1, test.sum(1).max())))
 
     @classmethod
     def given(cls, labels: Ints, tests: Sequence[Ints]) -> "Splits":

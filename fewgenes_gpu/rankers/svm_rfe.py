@@ -8,11 +8,27 @@ from fewgenes_kernels.team import MOST_LANES, NARROW_PAD, Array, padded
 from ..devices import Scratch
 from ..engine.chunk import Chunk
 from ..engine.distances import distances
+from ..engine.splits import Ints, true_places
 from ..engine.svm import require_convergence, solver_scratch
+
+COPY_BYTES = 2**25
+
+
+def _columns(chunk: Chunk) -> tuple[Ints, bool]:
+    """The samples of each split's chains, and whether they are copied out.
+
+    Without the test rows every loop is shorter, which repays a copy if several chains share it and it stays in cache.
+    """
+    train, (genes, size) = chunk.splits.train, chunk.matrix.values.shape
+    fewer = padded(int(train.sum(1).max()))
+    copied = chunk.device.name == "cpu" and chunk.classes > 2 and fewer < size and 8 * genes * fewer < COPY_BYTES
+    listed = np.pad(train if copied else np.ones_like(train), ((0, 0), (0, size - train.shape[1])))
+    return true_places(listed, fewer if copied else size), copied
 
 
 def rank(chunk: Chunk, top: int) -> Array:
-    device, (genes, size) = chunk.device, chunk.matrix.values.shape
+    device, genes, (columns, copied) = chunk.device, chunk.matrix.genes, _columns(chunk)
+    size = columns.shape[1]
     chains, narrow = chunk.classes if chunk.classes > 2 else 1, -(-size // NARROW_PAD) * NARROW_PAD
     lists, failures = (
         device.xp.full((len(chunk), chains, top), -1, np.int32),
@@ -23,12 +39,13 @@ def rank(chunk: Chunk, top: int) -> Array:
         rough_duals=Scratch((narrow,), np.int16),
         keys=Scratch((2, padded(genes))),
         lists=Scratch((4, padded(genes)), np.int32),
+        copy=Scratch((genes * copied, size)),
     )
     device.launch(
         eliminate,
         len(chunk) * chains,
         *(lists, failures, chunk.matrix.values, chunk.moments, chunk.training, distances(chunk, squared=True)),
-        *(solver_scratch(size), scratch),
+        *(device.upload(columns), solver_scratch(size), scratch),
         lanes=min(2 * size, MOST_LANES),
     )
     require_convergence(failures)

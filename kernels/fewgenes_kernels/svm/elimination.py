@@ -52,24 +52,30 @@ class Chain(NamedTuple):
     rough_duals: Array  # int16 [narrow-padded samples]
     keys: Array  # [2, padded genes]
     lists: Array  # [4, genes]
+    copy: Array  # [genes or none, padded samples]: the split's training rows alone
 
 
 @inline
-def _start(svm: Svm, size: int, distances: Array, labels: Array, positive: int, trained: int, genes: int) -> None:
+def _start(
+    svm: Svm, size: int, distances: Array, columns: Array, labels: Array, positive: int, trained: int, genes: int
+) -> None:
     """Set the labels, and centre the squared distances into the Gram matrix of mean-centred genes."""
     vectors, lengths = svm.vectors, svm.vectors[SPARE]
     for i in each(0, size):
-        label = labels[i] if i < labels.shape[0] else -1
+        label = labels[columns[i]] if columns[i] >= 0 else -1
         set_label(svm, i, 0.0 if label < 0 else 1.0 if label == positive else -1.0)
         svm.indices[STAMP, i] = genes
     sync()
     overall, first = 0.0, -1
     for i in range(size):
-        total = splat(0.0)
+        row, source, total = svm.gram[i], distances[max(columns[i], 0)], splat(0.0)
         if vectors[LOW, i] < vectors[HIGH, i]:
             first = i if first < 0 else first
+            for j in each(0, size):
+                row[j] = source[max(columns[j], 0)]
+            sync()
             for j in packs(0, size):
-                total += where(load(vectors[LOW], j) < load(vectors[HIGH], j), load(distances[i], j), 0.0)
+                total += where(load(vectors[LOW], j) < load(vectors[HIGH], j), load(row, j), 0.0)
         mean = team_sum(total) / trained
         overall += mean / trained
         if leader():
@@ -79,8 +85,16 @@ def _start(svm: Svm, size: int, distances: Array, labels: Array, positive: int, 
     sync()
     for i in range(size):
         for j in packs(0, size):
-            product = 0.5 * (lengths[i] - overall + load(lengths, j) - load(distances[i], j))
+            product = 0.5 * (lengths[i] - overall + load(lengths, j) - load(svm.gram[i], j))
             store(svm.gram[i], j, where(load(vectors[LOW], j) < load(vectors[HIGH], j), product, 0.0))
+
+
+@inline
+def _copy_columns(out: Array, values: Array, columns: Array) -> None:
+    for gene in range(out.shape[0]):
+        copy, row = out[gene], values[gene]
+        for j in each(0, out.shape[1]):
+            copy[j] = row[max(columns[j], 0)]
 
 
 @inline
@@ -155,22 +169,30 @@ def _drop_lightest(
 
 def eliminate(
     work: Work, out: Array, failures: Array, values: Array, moments: Moments, training: Training, distances: Array,
-    svms: Svm, chains: Chain,
+    columns: Array, svms: Svm, chains: Chain,
 ) -> None:  # fmt: skip
-    """out[split, c] = the best genes for class c against the rest. It is left alone if the class does not train."""
+    """out[split, c] = the best genes for class c against the rest. It is left alone if the class does not train.
+
+    columns[split] lists the samples that the chain works on, then -1. Unless `chains` has a copy for them, that
+    must be all samples, in order.
+    """
     svm, mine = svm_in(svms, slot(work)), slot(work)
-    chain = Chain(chains.rough[mine], chains.rough_duals[mine], chains.keys[mine], chains.lists[mine])
-    total, size = values.shape
+    chain = Chain(chains.rough[mine], chains.rough_duals[mine], chains.keys[mine], chains.lists[mine], chains.copy[mine])
+    total, size, copied = values.shape[0], columns.shape[1], -1
+    matrix = chain.copy if chain.copy.shape[0] == total else values
     levels = math.floor(math.sqrt(2.0**31 / size))  # balances the genes' rounding against the duals'
     for problem in problems(work):
         s, positive = problem // out.shape[1], problem % out.shape[1]
-        starts, genes = training.starts[s], Genes(values, moments.mean[s], moments.scale[s], chain.lists[0])
+        starts, genes = training.starts[s], Genes(matrix, moments.mean[s], moments.scale[s], chain.lists[0])
         if starts[positive] == starts[positive + 1]:
             continue
         sync()
-        _start(svm, size, distances[s], training.labels[s], positive, starts[starts.shape[0] - 1], total)
+        if chain.copy.shape[0] == total and copied != s:
+            _copy_columns(chain.copy, values, columns[s])
+            copied = s
+        _start(svm, size, distances[s], columns[s], training.labels[s], positive, starts[starts.shape[0] - 1], total)
         for gene in range(total):
-            row, centre, scale = values[gene], genes.centre[gene], genes.scale[gene] * levels
+            row, centre, scale = matrix[gene], genes.centre[gene], genes.scale[gene] * levels
             for j in packs(0, size):
                 trains = load(svm.vectors[LOW], j) < load(svm.vectors[HIGH], j)
                 store_narrow(chain.rough[gene], j, where(trains, nearest(centred(load(row, j), centre) * scale), 0.0))

@@ -38,28 +38,30 @@ def _compile_helper(function: Any, inline: bool) -> Any:
 _BUILDER = Builder({**simd.PRIMITIVES, "narrow_packs": _narrow_packs, "pick": _pick}, _compile_helper)
 
 
-def _type_of(value: Any) -> Any:
+def _kind_of(value: Any) -> tuple[Any, ...]:
+    """What a value's Numba type depends on, in a form that is much quicker to make and to hash."""
     if isinstance(value, np.ndarray):
         if not value.flags.c_contiguous:
             raise TypeError("kernels take C-contiguous arrays")
-        return _view_type(value.dtype, value.ndim)
-    if isinstance(value, tuple):
-        return types.BaseTuple.from_types([_type_of(item) for item in value], type(value))
-    return numba.typeof(value)
+        return np.ndarray, value.dtype, value.ndim
+    return (type(value), *map(_kind_of, value)) if isinstance(value, tuple) else (type(value),)
+
+
+def _numba_type(kind: Any, *details: Any) -> Any:
+    if kind is np.ndarray:
+        return View(numba.from_dtype(details[0]), details[1])
+    if issubclass(kind, tuple):
+        return types.BaseTuple.from_types([_numba_type(*item) for item in details], kind)
+    return numba.typeof(kind(0))
 
 
 @cache
-def _view_type(dtype: Any, ndim: int) -> View:
-    return View(numba.from_dtype(dtype), ndim)
-
-
-@cache
-def _entry_point(kernel: Kernel, signature: tuple[Any, ...]) -> Any:
+def _entry_point(kernel: Kernel, kinds: tuple[Any, ...]) -> Any:
     dispatcher = with_disk_cache(numba.njit, _BUILDER.kernel(kernel, "cpu"), nogil=True, **_OPTIONS)
     with announcing(event, "numba:compile"):
-        return dispatcher.compile(signature)
+        return dispatcher.compile(_numba_type(*kinds).types)
 
 
 def compiled(kernel: Kernel, args: tuple[Any, ...]) -> Callable[..., None]:
     """`kernel` as machine code, to be called with a `Work` and arguments of the same types as `args`."""
-    return _entry_point(kernel, _type_of(((0, 0, 0), *args)).types)
+    return _entry_point(kernel, _kind_of(((0, 0, 0), *args)))
