@@ -65,7 +65,7 @@ def group_samples(
         if confined.any():
             raise InputError(
                 f"Class {listing(np.array(classes)[confined])} lies within a single group of {source!r}, so it "
-                "cannot be told from that group. Leave the class out, or use --groups none if the samples are independent."
+                "cannot be told from that group. Leave it out, or use --groups none if the samples are independent."
             )
         notes.append(f"Samples are grouped by {source!r}: each of its {declared.max() + 1} groups stays on one side.")
     groups, copies = declared.copy(), _identical(X)

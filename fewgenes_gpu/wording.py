@@ -61,5 +61,6 @@ def verdict(result: Result, estimate: Estimate) -> list[str]:
 def permutation(test: PermutationTest) -> str:
     return (
         f"Permutation test: p = {test.p_value:.3g}. With shuffled labels (N = {len(test.scores):,}), the best "
-        f"selection score averaged {test.scores.mean():.1%} and reached {test.scores.max():.1%}, against {test.observed:.1%}."
+        f"selection score averaged {test.scores.mean():.1%} and reached {test.scores.max():.1%}, "
+        f"against {test.observed:.1%}."
     )

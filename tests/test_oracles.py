@@ -3,8 +3,14 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.svm import SVC
 
 import fewgenes_gpu as fg
+from fewgenes_gpu.devices import Cpu
+from fewgenes_gpu.engine import cuts
+from fewgenes_gpu.engine.chunk import Chunk
+from fewgenes_gpu.engine.matrix import Matrix
+from fewgenes_gpu.engine.splits import Splits, holdouts
 from fewgenes_kernels.bayes import normal_tail
 
 from . import naive
@@ -76,3 +82,48 @@ def test_ties_in_discretised_data(ranker):
 def test_normal_tail():
     x = np.linspace(0, 19, 500)
     np.testing.assert_allclose([normal_tail(value) for value in x], stats.norm.sf(x), rtol=1e-10)
+
+
+def test_the_screen_never_rules_out_a_cut(monkeypatch):
+    rng = np.random.default_rng(0)
+    for samples in [(5, 4), (40, 1), (30, 25), (60, 6, 2), (12, 12, 12, 12), (200, 150)]:
+        X, y = planted(samples, genes=3000, informative=2000, effect=rng.uniform(0, 3, 2000), missing=0.03)
+        X[:, ::3], X[rng.random(len(X)) < 0.4, 1::9] = X[:, ::3].round(), np.nan
+        labels = np.unique(y, return_inverse=True)[1]
+        splits = Splits.join([holdouts(rows, np.arange(len(y)), 5, rng) for rows in (labels, rng.permutation(labels))])
+        screened, matrix = Chunk(Matrix(X, Cpu()), splits, len(samples)), Matrix(X, Cpu())
+        ruled_out = cuts._hopeless(screened, cuts._side_by_side(splits.labels)).mean()
+        with monkeypatch.context() as patch:
+            patch.setattr(cuts, "MOST_CLASSES_SCREENED", 0)
+            every_gene = Chunk(matrix, splits, len(samples)).cuts
+        assert every_gene.count.any() and ruled_out > 0.2
+        np.testing.assert_array_equal(screened.cuts.places, every_gene.places)
+
+
+def test_a_factor_of_several_bands():
+    X, y = planted((100, 80), genes=400, effect=0.5)
+    result = fg.sweep(X, y, splits=[[0, 1]], rankers="svm-rfe", classifiers="knn", sizes=[400])
+    assert result.ranking("svm-rfe").tolist() == naive.svm_rfe(X[2:], np.unique(y[2:], return_inverse=True)[1])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_solver_on_degenerate_data(seed):
+    """Few levels, repeated genes and samples in conflict make the factor singular and the vertices degenerate."""
+    rng = np.random.default_rng(seed)
+    X = rng.integers(rng.integers(2, 4), size=(70, 12)) * (rng.random((70, 12)) < rng.uniform(0.1, 1))
+    X, y = np.c_[X, X[:, :4], 1 - X[:, :2]].astype(float), rng.random(70) < rng.uniform(0.08, 0.5)
+    y[:2] = True
+    for size in (1, 2, 5, 18):
+        panel = fg.sweep(X, y, splits=1, rankers="svm-rfe", classifiers="svm", sizes=[size]).panel()
+        z = (X[:, panel.columns] - panel.model["mean"][0]) * panel.model["scale"][0]
+        positive, weights, bias = (
+            y.astype(str) == panel.classes[1],
+            panel.model["support"][0, :, 0],
+            panel.model["bias"].item(),
+        )
+        want = SVC(kernel="linear", tol=1e-5, max_iter=10**5).fit(z, positive)
+
+        def objective(w, b, z=z, sign=2 * positive - 1):
+            return w @ w / 2 + np.maximum(0, 1 - sign * (z @ w + b)).sum()
+
+        assert objective(weights, bias) <= objective(want.coef_[0], want.intercept_[0]) + 1e-8

@@ -53,7 +53,7 @@ def _hopeless(chunk: "Chunk", column: Ints) -> Array:
 def find_cuts(chunk: "Chunk") -> mdl.Cuts:
     device, matrix, column = chunk.device, chunk.matrix, _side_by_side(chunk.splits.labels)
     places = device.zeros((len(chunk), matrix.genes, matrix.samples // 64 + 1), np.int64)
-    result = mdl.Cuts(chunk.per_gene(np.int32), *(chunk.per_gene() for _ in range(4)), places)
+    result = mdl.Cuts._make([chunk.per_gene(np.int32), *(chunk.per_gene() for _ in range(4)), places])
     device.launch(
         mdl.cut_genes,
         len(chunk) * -(-matrix.genes // mdl.BLOCK),
@@ -86,4 +86,3 @@ def find_bins(chunk: "Chunk") -> redundancy.Bins:
         lanes=chunk.matrix.genes,
     )
     return result
-

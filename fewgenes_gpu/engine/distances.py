@@ -23,7 +23,8 @@ def _add(chunk: Chunk, out: Array, base: Base, squared: bool) -> None:
 
 def _base(matrix: Matrix, squared: bool) -> Base:
     if squared not in matrix.base_distances:
-        whole, zeros, size = Chunk(matrix, Splits.whole(np.zeros(matrix.samples, int)), 1), matrix.device.zeros, matrix.values.shape[1]
+        whole = Chunk(matrix, Splits.whole(np.zeros(matrix.samples, int)), 1)
+        zeros, size = matrix.device.zeros, matrix.values.shape[1]
         total, mean, scale = zeros((1, size, size)), whole.moments.mean[0], whole.moments.scale[0]
         scale[: matrix.genes] *= matrix.few_gaps
         _add(whole, total, Base(zeros((size, size)), mean, zeros(scale.shape)), squared)

@@ -18,8 +18,6 @@ from .team import (
     where,
 )
 
-LOWER = -1
-
 
 class Genes(NamedTuple):
     """A list of genes as one split sees them: gene g is (values[g] - centre[g]) * scale[g], and 0 where missing."""
@@ -89,14 +87,14 @@ def _add_products(
 
 def update_rows(
     out: Array, rows: tuple[int, int, int, int], start: int, stop: int, sign: float, left: Array, right: Array,
-    first: int, last: int,
+    first: int, last: int, lower: bool,
 ) -> None:  # fmt: skip
     """out[rows, start:stop] += sign * left[first:last, rows].T @ right[first:last, start:stop]
 
-    With `first` as LOWER, `right` is lower triangular, and each column's terms start on the diagonal.
+    If `right` is `lower` triangular, the zeros above its diagonal are skipped.
     """
     for j in double_packs(start, stop):
-        k, terms = next_pack(j, stop), range(j if first == LOWER else first, last)
+        k, terms = next_pack(j, stop), range(max(first, j) if lower else first, last)
         if k > j:
             _add_products(out, rows, j, k, sign, left, right, terms)
         else:  # written apart, so that the compiler drops the repeated half

@@ -19,7 +19,7 @@ STRETCH = 16  # samples between rescalings, so that products stay finite
 class Columns(NamedTuple):
     """Splits side by side, in tiles. Each PAD columns have the same labels; a spare column trains on nothing."""
 
-    count: int
+    width: int
     labels: Array  # [column // PAD, sample]
     trains: Array  # [tile, sample, column]: 1 or 0
     sizes: Array  # [tile, class, column], and then their sum
@@ -38,7 +38,7 @@ def screen_genes(work: Work, hopeless: Array, genes: Sorted, columns: Columns, t
             order, known, gaps = genes.order[gene], genes.known[gene], -1
             for rank in range(known):
                 gaps += order[rank] & 1
-            for j in packs(0, min(width, columns.count - tile * width)):
+            for j in packs(0, min(width, columns.width - tile * width)):
                 labels, size = columns.labels[(tile * width + j) // PAD], load(columns.sizes[tile, classes], j)
                 for c in range(classes):
                     store(left[c], j, splat(0.5))

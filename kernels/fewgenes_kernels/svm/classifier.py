@@ -120,6 +120,8 @@ def vote(
         for k in range(counts.shape[1]):
             for v in range(0, support.shape[2], 4):
                 rows = (v, v + 1, v + 2, v + 3)
-                update_rows(products, rows, 0, width, 1.0, support[panel], queries[panel], count, counts[panel, k])
+                update_rows(
+                    products, rows, 0, width, 1.0, support[panel], queries[panel], count, counts[panel, k], False
+                )
             count = counts[panel, k]
             cast_votes(out[panel, k], machines, panel, k, products)

@@ -177,7 +177,9 @@ def eliminate(
     must be all samples, in order.
     """
     svm, mine = svm_in(svms, slot(work)), slot(work)
-    chain = Chain(chains.rough[mine], chains.rough_duals[mine], chains.keys[mine], chains.lists[mine], chains.copy[mine])
+    chain = Chain(
+        chains.rough[mine], chains.rough_duals[mine], chains.keys[mine], chains.lists[mine], chains.copy[mine]
+    )
     total, size, copied = values.shape[0], columns.shape[1], -1
     matrix = chain.copy if chain.copy.shape[0] == total else values
     levels = math.floor(math.sqrt(2.0**31 / size))  # balances the genes' rounding against the duals'

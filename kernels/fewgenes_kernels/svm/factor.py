@@ -7,7 +7,7 @@ A sample that leaves keeps its place, as a row and a column of zeros, until the 
 
 import math
 
-from ..algebra import LOWER, column_product, fill, row_products, update_rows
+from ..algebra import column_product, fill, row_products, update_rows
 from ..team import (
     PAD,
     Array,
@@ -22,6 +22,7 @@ from ..team import (
     square_root,
     store,
     sync,
+    team_size,
     team_sum,
     where,
 )
@@ -43,6 +44,7 @@ from .state import (
     Svm,
 )
 
+BAND = 64  # rows factorised together, so that large factors are read from cache
 RIDGE = 1e-11  # added to each squared pivot: a singular direction is then so long that it runs into a bound
 
 
@@ -73,46 +75,72 @@ def _eliminate(
         store(matrix[r + 3], j, d)
 
 
+@inline
+def _load_rows(svm: Svm, r: int, count: int, extra: int) -> None:
+    """Start rows r to r + 3: the Gram matrix with two extra columns for the right-hand sides, and the identity."""
+    vectors, upper, sample_at, last = svm.vectors, svm.upper, svm.indices[SAMPLE_AT], count - 1
+    for p in range(r, r + 4):
+        for j in packs(r & -PAD, extra + 2):
+            store(upper[p], j, splat(0.0))
+        for j in packs(0, r + 4):
+            store(svm.inverse[p], j, where(positions(j) == p, 1.0, 0.0))
+    sync()
+    a, b = svm.gram[sample_at[r]], svm.gram[sample_at[min(r + 1, last)]]
+    c, d = svm.gram[sample_at[min(r + 2, last)]], svm.gram[sample_at[min(r + 3, last)]]
+    for q in each(r, count):
+        j = sample_at[q]
+        upper[r, q], upper[r + 1, q], upper[r + 2, q], upper[r + 3, q] = a[j] + 1, b[j] + 1, c[j] + 1, d[j] + 1
+    for p in each(r, min(r + 4, count)):
+        upper[p, extra], upper[p, extra + 1] = vectors[GRADIENT, sample_at[p]] - vectors[GRADIENT, sample_at[0]], 1.0
+
+
+@inline
+def _subtract_finished(svm: Svm, top: int, bottom: int, first: int, last: int, width: int) -> None:
+    """Take the finished rows first:last out of the rows top:bottom, a window of columns at a time."""
+    window = max(BAND, 2 * team_size())
+    for start in range(top & -PAD, width, window):
+        for r in range(top, bottom, 4):
+            rows, stop = (r, r + 1, r + 2, r + 3), min(start + window, width)
+            update_rows(svm.upper, rows, max(start, r & -PAD), stop, -1.0, svm.upper, svm.upper, first, last, False)
+    for start in range(0, last, window):
+        for r in range(top, bottom, 4):
+            rows, stop = (r, r + 1, r + 2, r + 3), min(start + window, last)
+            update_rows(svm.inverse, rows, start, stop, -1.0, svm.upper, svm.inverse, first, last, True)
+    sync()
+
+
+@inline
+def _finish_rows(svm: Svm, r: int, count: int, width: int) -> None:
+    upper = svm.upper
+    p0 = _inverse_root(upper[r, r])  # rows beyond the count get a factor of 0, and so become zeros
+    t0, t1, t2 = upper[r, r + 1] * p0, upper[r, r + 2] * p0, upper[r, r + 3] * p0
+    p1 = _inverse_root(upper[r + 1, r + 1] - t0 * t0) if r + 1 < count else 0.0
+    t3, t4 = (upper[r + 1, r + 2] - t0 * t1) * p1, (upper[r + 1, r + 3] - t0 * t2) * p1
+    p2 = _inverse_root(upper[r + 2, r + 2] - t1 * t1 - t3 * t3) if r + 2 < count else 0.0
+    t5 = (upper[r + 2, r + 3] - t1 * t2 - t3 * t4) * p2
+    p3 = _inverse_root(upper[r + 3, r + 3] - t2 * t2 - t4 * t4 - t5 * t5) if r + 3 < count else 0.0
+    sync()
+    _eliminate(upper, r, r & -PAD, width, (p0, p1, p2, p3), (t0, t1, t2, t3, t4, t5))
+    _eliminate(svm.inverse, r, 0, r + 4, (p0, p1, p2, p3), (t0, t1, t2, t3, t4, t5))
+    sync()
+
+
 def factorise(svm: Svm, size: int) -> int:
     """Give the free samples places, and make R, ERRORS and ONES from nothing. Returns the number of places."""
-    vectors, upper, inverse, sample_at = svm.vectors, svm.upper, svm.inverse, svm.indices[SAMPLE_AT]
+    vectors, upper, sample_at = svm.vectors, svm.upper, svm.indices[SAMPLE_AT]
     count = pick(sample_at, vectors[FREE], size, -1.0)
-    extra, bias = (count + 3) & -4, vectors[GRADIENT, sample_at[0]]  # two extra columns carry the right-hand sides
-    for r in range(0, count, 4):
-        start, rows = r & -PAD, (r, r + 1, r + 2, r + 3)
-        for p in range(r, r + 4):
-            for j in packs(start, extra + 2):
-                store(upper[p], j, splat(0.0))
-            for j in packs(0, r + 4):
-                store(inverse[p], j, where(positions(j) == p, 1.0, 0.0))
+    extra = (count + 3) & -4
+    for top in range(0, count, BAND):
+        bottom = min(top + BAND, count)
+        for r in range(top, bottom, 4):
+            _load_rows(svm, r, count, extra)
         sync()
-        last = count - 1
-        i0, i1, i2, i3 = (
-            sample_at[r],
-            sample_at[min(r + 1, last)],
-            sample_at[min(r + 2, last)],
-            sample_at[min(r + 3, last)],
-        )
-        for q in each(r, count):
-            j = sample_at[q]
-            upper[r, q], upper[r + 1, q] = svm.gram[i0, j] + 1, svm.gram[i1, j] + 1
-            upper[r + 2, q], upper[r + 3, q] = svm.gram[i2, j] + 1, svm.gram[i3, j] + 1
-        for p in each(r, min(r + 4, count)):
-            upper[p, extra], upper[p, extra + 1] = vectors[GRADIENT, sample_at[p]] - bias, 1.0
-        sync()
-        update_rows(upper, rows, start, extra + 2, -1.0, upper, upper, 0, r)
-        update_rows(inverse, rows, 0, r, -1.0, upper, inverse, LOWER, r)
-        sync()
-        p0 = _inverse_root(upper[r, r])  # rows beyond the count get a factor of 0, and so become zeros
-        t0, t1, t2 = upper[r, r + 1] * p0, upper[r, r + 2] * p0, upper[r, r + 3] * p0
-        p1 = _inverse_root(upper[r + 1, r + 1] - t0 * t0) if r + 1 < count else 0.0
-        t3, t4 = (upper[r + 1, r + 2] - t0 * t1) * p1, (upper[r + 1, r + 3] - t0 * t2) * p1
-        p2 = _inverse_root(upper[r + 2, r + 2] - t1 * t1 - t3 * t3) if r + 2 < count else 0.0
-        t5 = (upper[r + 2, r + 3] - t1 * t2 - t3 * t4) * p2
-        p3 = _inverse_root(upper[r + 3, r + 3] - t2 * t2 - t4 * t4 - t5 * t5) if r + 3 < count else 0.0
-        sync()
-        _eliminate(upper, r, start, extra + 2, (p0, p1, p2, p3), (t0, t1, t2, t3, t4, t5))
-        _eliminate(inverse, r, 0, r + 4, (p0, p1, p2, p3), (t0, t1, t2, t3, t4, t5))
+        for first in range(0, top, BAND):
+            _subtract_finished(svm, top, bottom, first, first + BAND, extra + 2)
+        for r in range(top, bottom, 4):
+            if r > top:
+                _subtract_finished(svm, r, r + 4, top, r, extra + 2)
+            _finish_rows(svm, r, count, extra + 2)
     for row in range(VALUE, ONES + 1):
         fill(vectors[row], count, 0.0)
     sync()

@@ -39,7 +39,9 @@ def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int, who
                 if ahead < max(before, after):  # the next panel's genes, a few at a time
                     prefetch(genes.values[genes.listed[ahead]], 0, size)
             rows = kept[p], kept[min(p + 1, last)], kept[min(p + 2, last)], kept[min(p + 3, last)]
-            update_rows(svm.gram, rows, kept[p] & -PAD if whole else 0, size, sign, svm.panel, svm.panel, 0, count)
+            update_rows(
+                svm.gram, rows, kept[p] & -PAD if whole else 0, size, sign, svm.panel, svm.panel, 0, count, False
+            )
     sync()
     for i in range(0, size if whole else 0, 4):
         a, b, c, d = svm.gram[i], svm.gram[i + 1], svm.gram[i + 2], svm.gram[i + 3]

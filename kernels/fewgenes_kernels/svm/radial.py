@@ -43,7 +43,7 @@ def fit_radial_pairs(
             if counts[panel, k] > count:
                 for i in range(0, size, 4):
                     update_rows(
-                        products, (i, i + 1, i + 2, i + 3), 0, size, 1.0, values, values, count, counts[panel, k]
+                        products, (i, i + 1, i + 2, i + 3), 0, size, 1.0, values, values, count, counts[panel, k], False
                     )
                 count = counts[panel, k]
                 _set_kernel(svm, size, products, gammas[panel, k], count)
