@@ -39,14 +39,14 @@ def rank(chunk: Chunk, top: int) -> Array:
         rough_duals=Scratch((narrow,), np.int16),
         keys=Scratch((2, padded(genes))),
         lists=Scratch((4, padded(genes)), np.int32),
-        copy=Scratch((genes * copied, size)),
     )
     device.launch(
         eliminate,
         len(chunk) * chains,
         *(lists, failures, chunk.matrix.values, chunk.moments, chunk.training, distances(chunk, squared=True)),
         *(device.upload(columns), solver_scratch(size), scratch),
-        lanes=min(2 * size, MOST_LANES),
+        Scratch((genes, size)) if copied else chunk.matrix.values[None],
+        lanes=max(2 * size, MOST_LANES // 2),  # the screen has work for several warps, however few the samples
     )
     require_convergence(failures)
     return chunk.first_distinct(lists.transpose(0, 2, 1).reshape(len(chunk), -1), top)

@@ -111,10 +111,10 @@ class Lockstep:
 
     def run(self, kernel, problems, teams, lanes, args, backwards=False, **primitives):
         args = map_arguments(lambda value: self.watch(value) if isinstance(value, np.ndarray) else value, args)
-        numpy = SimpleNamespace(int64=int, float64=np.float64)
+        numpy = SimpleNamespace(int32=int, int64=int, float64=np.float64)
         self.gridDim.x = teams
         stand_ins = {"cuda": self, "libdevice": SimpleNamespace(rint=np.rint), "np": numpy}
-        stand_ins["lane"] = lambda: self.threadIdx.x
+        stand_ins |= {"lane": lambda: self.threadIdx.x, "_block": lambda: self.blockIdx.x}
         with mock.patch.multiple(target, **stand_ins), np.errstate(all="ignore"):
             body = Builder({**target.primitives(lanes), **primitives}, lambda function, inline: function).kernel(
                 kernel, "lockstep"

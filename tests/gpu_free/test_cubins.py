@@ -12,12 +12,13 @@ from fewgenes_kernels.team import MOST_LANES
 from .launches import all_kernels, launch_of
 
 
-@pytest.mark.parametrize("lanes", [32, MOST_LANES])
+@pytest.mark.parametrize("team", ["smallest", "largest"])
 @pytest.mark.parametrize("kernel", all_kernels(), ids=lambda kernel: kernel.__name__)
-def test_kernel(kernel, lanes):
+def test_kernel(kernel, team):
     from numba.cuda.typing.typeof import typeof
 
-    signature = (typeof(((0, 0, 0), *launch_of(kernel)[3])),)
+    _, _, fewest, args, _ = launch_of(kernel)
+    signature, lanes = (typeof(((0, 0, 0), *args)),), fewest if team == "smallest" else MOST_LANES
     with mock.patch("numba.cuda.dispatcher.get_current_device") as device:
         device().compute_capability = (9, 0)  # device functions ask the driver for this
         ptx, _ = target.cuda.compile_ptx(target.entry(kernel, lanes), signature, cc=(9, 0), device=False)

@@ -30,12 +30,12 @@ def test_validation_permutations_and_the_panel_agree_with_the_cpu():
 
 def counted(X, y, splits):
     strict_xp.counts.clear()
-    fg.sweep(X, y, splits=splits, sizes=10, device=StandIn())
+    fg.sweep(X, y, splits=splits, sizes=10, device=StandIn(memory=2**30))
     return dict(strict_xp.counts)
 
 
 def test_calls_do_not_grow_with_the_splits_and_the_matrix_goes_up_once():
-    X, y = planted(genes=400)
+    X, y = planted(genes=4000)
     few, many = counted(X, y, 2), counted(X, y, 24)
     for name in ("launches", "array operations", "synchronisations", "uploads", "downloads"):
         assert few[name] == many[name] > 0

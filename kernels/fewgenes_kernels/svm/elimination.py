@@ -52,7 +52,11 @@ class Chain(NamedTuple):
     rough_duals: Array  # int16 [narrow-padded samples]
     keys: Array  # [2, padded genes]
     lists: Array  # [4, genes]
-    copy: Array  # [genes or none, padded samples]: the split's training rows alone
+
+
+@inline
+def _chain_in(scratch: Chain, slot: int) -> Chain:
+    return Chain(scratch.rough[slot], scratch.rough_duals[slot], scratch.keys[slot], scratch.lists[slot])
 
 
 @inline
@@ -169,28 +173,25 @@ def _drop_lightest(
 
 def eliminate(
     work: Work, out: Array, failures: Array, values: Array, moments: Moments, training: Training, distances: Array,
-    columns: Array, svms: Svm, chains: Chain,
+    columns: Array, svms: Svm, chains: Chain, copies: Array,
 ) -> None:  # fmt: skip
     """out[split, c] = the best genes for class c against the rest. It is left alone if the class does not train.
 
-    columns[split] lists the samples that the chain works on, then -1. Unless `chains` has a copy for them, that
-    must be all samples, in order.
+    columns[split] lists the samples that the chain works on, then -1. If they are fewer than all, they are
+    copied to the scratch copies[gene, column]. Otherwise `copies` is values[None].
     """
-    svm, mine = svm_in(svms, slot(work)), slot(work)
-    chain = Chain(
-        chains.rough[mine], chains.rough_duals[mine], chains.keys[mine], chains.lists[mine], chains.copy[mine]
-    )
     total, size, copied = values.shape[0], columns.shape[1], -1
-    matrix = chain.copy if chain.copy.shape[0] == total else values
+    copying = size < values.shape[1]
     levels = math.floor(math.sqrt(2.0**31 / size))  # balances the genes' rounding against the duals'
     for problem in problems(work):
+        svm, chain, matrix = svm_in(svms, slot(work)), _chain_in(chains, slot(work)), copies[slot(work) * copying]
         s, positive = problem // out.shape[1], problem % out.shape[1]
         starts, genes = training.starts[s], Genes(matrix, moments.mean[s], moments.scale[s], chain.lists[0])
         if starts[positive] == starts[positive + 1]:
             continue
         sync()
-        if chain.copy.shape[0] == total and copied != s:
-            _copy_columns(chain.copy, values, columns[s])
+        if copying and copied != s:
+            _copy_columns(matrix, values, columns[s])
             copied = s
         _start(svm, size, distances[s], columns[s], training.labels[s], positive, starts[starts.shape[0] - 1], total)
         for gene in range(total):
@@ -202,10 +203,11 @@ def eliminate(
             genes.listed[gene] = gene
         count, fresh, whole = total, total, True
         while count > 1:
-            if not solve(svm, size, genes, count):
+            if not solve(svm_in(svms, slot(work)), size, genes, count):
                 if leader():
                     failures[s, positive] = 1
                 break
+            svm, chain = svm_in(svms, slot(work)), _chain_in(chains, slot(work))  # anew, to spare a GPU's registers
             drop = max(1, (count + 1) // 20)  # Weka's 5% counts the class column too
             _drop_lightest(svm, size, genes, chain, count, drop, levels, out[s, positive])
             before, count = count, count - drop

@@ -28,23 +28,34 @@ def problems(work: Any) -> range:
     return range(cuda.blockIdx.x, work[1], cuda.gridDim.x)
 
 
-def slot(work: Any) -> int:
-    return np.int64(cuda.blockIdx.x)  # type: ignore[return-value]
-
-
-@intrinsic
-def lane(_: Any) -> Any:
-    """threadIdx.x, read anew at each use. Otherwise every row's address is hoisted out of all loops, and spills."""
+def _register(name: str, mask: int) -> Any:
+    """An index that is read anew at each use. Otherwise every row's address is hoisted out of all loops, and spills."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        index = builder.asm(ir.FunctionType(ir.IntType(32), []), "mov.u32 $0, %tid.x;", "=r", [], side_effect=True)
-        return builder.zext(builder.and_(index, index.type(MOST_LANES - 1)), ir.IntType(64))
+        index = builder.asm(ir.FunctionType(ir.IntType(32), []), f"mov.u32 $0, %{name};", "=r", [], side_effect=True)
+        return builder.zext(builder.and_(index, index.type(mask)), ir.IntType(64))
 
-    return types.int64(), emit
+    return intrinsic(lambda _: (types.int64(), emit))
+
+
+lane, _block = _register("tid.x", MOST_LANES - 1), _register("ctaid.x", 2**31 - 1)
+
+
+def slot(work: Any) -> int:
+    return _block()
+
+
+def _short_range(start: int, stop: int, step: int) -> range:
+    """Counters of 32 bits take half the registers, and no loop is longer than a matrix's side."""
+    return range(np.int32(start), np.int32(stop), np.int32(step))
 
 
 def each(start: int, stop: int) -> range:
-    return range(start + lane(), stop, team_size())
+    return _short_range(start + lane(), stop, team_size())
+
+
+def packs(start: int, stop: int) -> range:
+    return each(start, padded(stop))
 
 
 def crews(rows: int) -> range:
@@ -52,7 +63,7 @@ def crews(rows: int) -> range:
 
 
 def narrow_packs(stop: int) -> range:
-    return range(lane() & 31, stop, WARP)
+    return _short_range(lane() & 31, stop, WARP)
 
 
 def crew_packs(stop: int) -> range:
