@@ -1,7 +1,4 @@
-"""The further methods against their opponents on Prostate, and every method's accuracy on real sets.
-
-python -m benchmarks.methods DATA_FOLDER
-"""
+"""The further methods against their opponents on Prostate, and every method's accuracy on real sets."""
 
 import os
 import sys
@@ -179,9 +176,3 @@ def main(folder: Path) -> None:
         f"\nPercent correct with at most {TABLE_SIZE} genes, and the mean real size if smaller. All rows share "
         f"{TABLE_SPLITS} holdouts, not 50, as the library methods are slow; gaps of a few points are noise."
     )
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
