@@ -14,6 +14,8 @@ from . import opponents
 from .measuring import show, sweep_cost
 from .studies import PAPER_SETS, Real, Source
 
+WEKA_SPLITS = 10
+
 
 def _peer(source: Source, python: str, splits: int) -> float:
     if isinstance(source, Real):
@@ -44,13 +46,18 @@ def against_weka(sets: dict[str, Real]) -> None:
         ratios = []
         for source in (sets[name] for name in PAPER_SETS if name in sets):
             X, y = source.load()
-            tests = list(map(fg.sweep(X, y, sizes=1, rankers="relieff", device="cpu").test_rows, range(50)))
+            tests = list(map(fg.sweep(X, y, sizes=1, rankers="relieff", device="cpu").test_rows, range(WEKA_SPLITS)))
             ours, weka = sweep_cost(source)[0], opponents.weka_seconds(X, y, [t.tolist() for t in tests], Cpu().teams)
+            weka *= 50 / WEKA_SPLITS
             ratios.append(weka / ours)
             yield [source.name, f"{ours:.2f}", f"{weka:.0f}", f"{ratios[-1]:.0f}x"]
         yield ["geometric mean", "", "", f"{statistics.geometric_mean(ratios):.0f}x"]
 
-    show("Against Weka, on the same 50 splits", ["Data", "Sweep, s", "Weka, s", "Ratio"], rows())
+    show(
+        f"Against Weka, for 50 splits; its time is scaled up from the first {WEKA_SPLITS}",
+        ["Data", "Sweep, s", "Weka, s", "Ratio"],
+        rows(),
+    )
 
 
 def _plot(times: dict[str, tuple[float, float]], path: Path) -> None:

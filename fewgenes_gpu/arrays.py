@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .dataset import Dataset, distinct_names
-from .errors import InputError
+from .errors import InputError, listing
 
 LARGEST = 1e100  # squares of sums of values must not overflow
 
@@ -48,11 +48,22 @@ def require_finite(data: Dataset) -> None:
         )
 
 
+def _lined_up(name: str, series: Any, samples: list[str]) -> Any:
+    """By sample id. Only a Series whose index says nothing of these samples is taken by position."""
+    ids = list(map(str, series.index))
+    place, strangers = {id_: row for row, id_ in enumerate(ids)}, sorted(set(samples) - set(ids))
+    if ids == samples or len(strangers) == len(set(samples)) or (strangers and ids == list(map(str, range(len(ids))))):
+        return series
+    if strangers or len(place) < len(ids):
+        fault = f"lacks the samples {listing(strangers)}" if strangers else "has repeats"
+        raise InputError(f"The index of {name} {fault}. Correct it, or pass {name}.to_numpy() to go by position.")
+    return series.iloc[[place[sample] for sample in samples]]
+
+
 def per_sample(name: str, values: Any, X: Any, data: Dataset) -> NDArray[np.object_]:
-    """One value for each sample. A Series that holds a DataFrame's rows in another order is lined up with it."""
-    shuffled = hasattr(values, "reindex") and hasattr(X, "iloc") and not values.index.equals(X.index)
-    if shuffled and values.index.is_unique and X.index.isin(values.index).all():
-        values = values.reindex(X.index)
+    """One value for each sample."""
+    if hasattr(values, "iloc") and has_gene_names(X):
+        values = _lined_up(name, values, data.samples)
     column = np.asarray(values, dtype=object)
     column = column[:, 0] if column.shape[1:] == (1,) else column
     if column.shape != (len(data.X),):

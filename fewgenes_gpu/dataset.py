@@ -64,6 +64,11 @@ def distinct_names(names: Iterable[object], blank: str = "gene") -> list[str]:
     return distinct
 
 
+def first_name(name: str) -> str:
+    """A name as it was before `distinct_names` numbered it."""
+    return re.sub(r"#\d+$", "", name)
+
+
 def clean_text(value: object) -> str | None:
     """A cell as trimmed text, with `1.0` as `1`; None if it is missing."""
     text = (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()

@@ -1,6 +1,5 @@
 """Which samples must stay on the same side of every split."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,11 +11,7 @@ from numpy.typing import NDArray
 from .dataset import Dataset, clean_labels
 from .engine.splits import Ints, classes_in_groups
 from .errors import InputError, listing
-
-PATIENT = re.compile(
-    r"(patient|subject|donor|individual|participant)[\W_]*(id|identifier|no|nr|num|number|code|barcode|name)?\W*",
-    re.IGNORECASE,
-)
+from .readers import vocabulary
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,7 @@ def patient_column(data: Dataset, rows: Ints) -> str | None:
     """An annotation that names patients, if any patient has several samples."""
     for name, values in data.annotations.items():
         known = [value for value in values[rows] if value is not None]
-        if name != data.label and PATIENT.fullmatch(name.strip()) and len(set(known)) < len(known):
+        if name != data.label and vocabulary.key(name) in vocabulary.PATIENTS and len(set(known)) < len(known):
             return name
     return None
 

@@ -14,7 +14,7 @@ from .arrays import as_dataset, has_gene_names, require_finite
 from .classifiers import CLASSIFIERS
 from .classifiers.base import Model, Panels, class_scores, winning_classes
 from .classifiers.estimator import FittedEstimator
-from .dataset import Dataset
+from .dataset import Dataset, first_name
 from .devices import Cpu
 from .engine.chunk import Chunk
 from .engine.evaluation import ranked
@@ -86,6 +86,7 @@ class Panel:
         index = {gene: column for column, gene in enumerate(data.genes)}
         if missing := [gene for gene in self.genes if gene not in index]:
             raise InputError(f"The data lack {len(missing)} of the panel's genes: {listing(missing, 200)}.")
+        self._require_same_repeats(data, index)
         if missing := [gene for gene in self.library if gene not in index]:
             raise InputError(
                 f"This panel divides counts by each sample's library size, summed over {len(self.library):,} genes, "
@@ -105,6 +106,16 @@ class Panel:
                     "Process them as the training data were, or pass --no-check-scale if they are comparable."
                 )
         return values[:, [place[gene] for gene in self.genes]]
+
+    def _require_same_repeats(self, data: Dataset, index: dict[str, int]) -> None:
+        """Repeats of a name are told apart only by their order, so they must lie where they did in training."""
+        moved = [gene for gene, column in zip(self.genes, self.columns, strict=True) if index[gene] != column]
+        extra = {first_name(gene) for gene in index.keys() - set(self.genes)} if moved else set()
+        if unsure := [gene for gene in moved if first_name(gene) in extra and first_name(gene) in index]:
+            raise InputError(
+                f"Several columns are named like the panel's {listing(unsure)}, and they have moved since training, so "
+                "they cannot be told apart. Keep the training order, or supply only the panel's genes, under its names."
+            )
 
     def _named(self, data: Dataset) -> Dataset:
         if data.X.shape[1] != self.width:

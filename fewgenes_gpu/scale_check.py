@@ -52,13 +52,14 @@ class Scale:
         outside = (
             many and ((values < 2 * low - high) | (values > 2 * high - low))[:, low < high].sum() > known.sum() / 2
         )
+        apart = many and (values.max() < low.min() or values.min() > high.max())
         signed = many and low.min() >= 0 and (values < 0).mean() > 1 / 3
         squeezed = (
             len(X) >= 5
             and abs(values).max() < LOGGED < RAW < high.max()
             and (values.std(0) < np.array(self.spread) / 10).mean() > 0.5
         )
-        if too_large or too_small or outside or signed or squeezed:
+        if too_large or too_small or outside or apart or signed or squeezed:
             return (
                 f"they run from {values.min():.3g} to {values.max():.3g}, "
                 f"where the same genes ran from {low.min():.3g} to {high.max():.3g} in training"

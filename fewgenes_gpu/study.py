@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fewgenes_kernels.sorted_walk import MOST_SAMPLES
 
 from .arrays import as_dataset, per_sample, require_finite
-from .dataset import Dataset, clean_labels
+from .dataset import Dataset, clean_labels, first_name
 from .engine.splits import Ints, classes_in_groups
 from .errors import InputError, listing
 from .grouping import Grouping, group_samples, patient_column
@@ -57,7 +57,17 @@ def _gene_indices(names: GeneNames, genes: list[str], option: str) -> list[int]:
     unknown = [name for name, place in zip(wanted, found, strict=True) if not 0 <= place < len(genes)]
     if unknown:
         raise InputError(f"{option} names genes that are not in the data: {listing(unknown)}.")
+    if mixed := [n for n, place in zip(wanted, found, strict=True) if index.get(str(n), place) != place]:
+        raise InputError(
+            f"In {option}, {listing(mixed)} could be a column's number or a gene's name. Give names as text."
+        )
     return list(dict.fromkeys(found))
+
+
+def _with_namesakes(columns: list[int], genes: list[str]) -> list[int]:
+    """Excluding TP53 also excludes its repeats, which reading named TP53#2 and so on."""
+    names = {genes[column] for column in columns}
+    return [column for column, gene in enumerate(genes) if gene in names or first_name(gene) in names] if names else []
 
 
 def _classes(names: NDArray[np.object_]) -> list[str]:
@@ -96,7 +106,17 @@ def _group_column(groups: Any, X: Any, data: Dataset, rows: Ints) -> tuple[NDArr
     )
 
 
+def _columns_of_frame(frame: Any, y: Any, groups: Any) -> tuple[Any, Any, Any]:
+    """`y` and `groups` may name columns of a DataFrame, or be its columns. Those are then not genes."""
+    resolved = [frame[value] if isinstance(value, str) and value in frame.columns else value for value in (y, groups)]
+    names = [name for value in resolved if (name := getattr(value, "name", None)) is not None and name in frame.columns]
+    own = [name for name in names if any(frame[name].equals(value) for value in resolved)]
+    return frame.drop(columns=own) if own else frame, *resolved
+
+
 def prepare(X: Any, y: Any, groups: Any, include: GeneNames, exclude: GeneNames, transform: str | None) -> Study:
+    if hasattr(X, "iloc"):
+        X, y, groups = _columns_of_frame(X, y, groups)
     data = as_dataset(X)
     require_finite(data)
     names, notes = (data.y, []) if y is None else clean_labels(per_sample("y", y, X, data))
@@ -125,7 +145,8 @@ def prepare(X: Any, y: Any, groups: Any, include: GeneNames, exclude: GeneNames,
     transform = one_of("transform", transform, ("auto", *TRANSFORMS))
     values = apply_transform(transform, values)
 
-    included, excluded = _gene_indices(include, data.genes, "include"), _gene_indices(exclude, data.genes, "exclude")
+    included = _gene_indices(include, data.genes, "include")
+    excluded = _with_namesakes(_gene_indices(exclude, data.genes, "exclude"), data.genes)
     if both := [data.genes[gene] for gene in included if gene in excluded]:
         raise InputError(f"Genes cannot be both included and excluded: {listing(both)}.")
     columns = np.delete(np.arange(len(data.genes)), excluded)

@@ -1,5 +1,6 @@
 """Writing to the terminal, where users' text is never markup or a control sequence."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """The reader has left, as `head` does. The run goes on, since its results are the files."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 class Terminal:
     """With `for_program`, standard output is kept for what a program reads, and people read standard error."""
 
@@ -27,7 +35,7 @@ class Terminal:
         self.for_program = for_program
         for stream in (sys.stdout, sys.stderr):
             getattr(stream, "reconfigure", dict)(errors="backslashreplace")
-        self._console = Console(stderr=for_program, highlight=False)
+        self._console = _Console(stderr=for_program, highlight=False)
         if not self._console.is_terminal:
             self._console.width = 200
 

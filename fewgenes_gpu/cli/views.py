@@ -30,7 +30,8 @@ def show_selection(terminal: Terminal, result: Result) -> None:
 def show_panel(terminal: Terminal, result: Result) -> None:
     genes = result.panel_genes()
     terminal.say()
-    terminal.say(f"Panel of {wording.gene_count(len(genes))}, stability {result.stability:.2f}", "bold")
+    stability = "" if np.isnan(result.stability) else f", stability {result.stability:.2f}"
+    terminal.say(f"Panel of {wording.gene_count(len(genes))}{stability}", "bold")
     rows = [
         (g.name, g.high_in, f"{g.frequency:.0%}", ", ".join(g.stand_ins), g.description) for g in genes[:GENES_SHOWN]
     ]

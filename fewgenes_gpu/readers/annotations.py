@@ -14,6 +14,7 @@ from .values import are_row_numbers, counts_up, is_continuous, is_numeric_id, is
 
 _NEVER_GENES = vocabulary.UNASSIGNED_READS | vocabulary.SUMMARIES
 _MOST_CODES = 15
+_EDGE_ROWS = 3
 _FEWEST_SAMPLES_TO_RECODE = 6
 
 
@@ -55,6 +56,20 @@ def _first_column_is_ids(table: Table) -> bool:
     return counts_up(values) or (is_numeric_id(values) and is_continuous(table.X[:, 1:]))
 
 
+def set_aside_copies(table: Table, sheet_columns: Sequence[str]) -> None:
+    """A gene may share its name with a column of the sheet. With the same values too, it is that column."""
+    copies = []
+    for name in set(sheet_columns).intersection(table.genes):
+        column = table.genes.index(name)
+        pairs = zip(map(clean_text, table.annotations[name]), map(clean_text, table.X[:, column].tolist()), strict=True)
+        known = [theirs == ours for theirs, ours in pairs if theirs is not None]
+        if known and all(known):
+            copies.append(column)
+    if copies:
+        table.notes.append(f"Also in the sheet, so not genes: {listing(sorted(table.genes[c] for c in copies))}.")
+        table.drop_genes(copies)
+
+
 def set_aside_codes(table: Table) -> None:
     """A first or last column of a few small whole numbers, beside continuous values, may be the label."""
     if table.only_genes or table.X.shape[1] < 2 or len(table.X) < 4:
@@ -74,9 +89,11 @@ def set_aside_recodings(table: Table, y: NDArray[np.object_]) -> None:
     classes = [np.flatnonzero(y == name) for name in set(y) - {None}]
     repeated = [rows for rows in classes if len(rows) > 1]
     too_few = len(repeated) < 2 or sum(map(len, repeated)) < _FEWEST_SAMPLES_TO_RECODE
-    if table.only_genes or table.orientation != SAMPLES_IN_ROWS or too_few:
+    if table.only_genes or too_few:
         return
     columns = np.arange(table.X.shape[1])
+    if table.orientation != SAMPLES_IN_ROWS:  # rows of labels stand above or below the genes
+        columns = np.union1d(columns[:_EDGE_ROWS], columns[-_EDGE_ROWS:])
     for rows in repeated:
         for row in rows[1:]:
             first, other = table.X[rows[0], columns], table.X[row, columns]

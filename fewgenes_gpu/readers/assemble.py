@@ -1,6 +1,6 @@
 """The step that all formats share: from a table to a Dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -12,12 +12,12 @@ from .table import Table
 
 
 def assemble(
-    table: Table, label: str | None, preferred: Sequence[str], require_label: bool
+    table: Table, label: str | None, preferred: Sequence[str], require_label: bool, not_labels: Collection[str]
 ) -> tuple[Dataset, list[str]]:
     """The Dataset, and the columns that could be its label. `preferred` are the sample sheet's columns."""
     columns = {name: clean_labels(values)[0].tolist() for name, values in table.annotations.items()}
     pool = {name: columns[name] for name in preferred} or columns
-    choices = labels.candidates(pool)
+    choices = labels.candidates({name: values for name, values in pool.items() if name not in not_labels})
     if label is not None:
         label = labels.find_column(label, columns, "--label")
         labels.check_classes(label, columns[label])

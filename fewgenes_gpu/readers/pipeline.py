@@ -11,7 +11,7 @@ import numpy as np
 from ..dataset import Dataset
 from ..errors import InputError, listing
 from . import cls, formats
-from .annotations import name_samples, set_aside_by_name, set_aside_codes
+from .annotations import name_samples, set_aside_by_name, set_aside_codes, set_aside_copies
 from .assemble import assemble
 from .labels import find_column, named_class
 from .table import ORIENTATIONS, Hints, Table
@@ -55,11 +55,12 @@ def read(path: FilePath, labels: FilePath | None, label: str | None, hints: Hint
             from .sheets import join
 
             from_labels = join(table, sheet, labels.name)
+            set_aside_copies(table, from_labels)
     if sheet is None and (cls_path := labels or (cls.beside(path) if format_name == "GCT" else None)):
         from_labels = [_add_cls(table, cls_path)]
     with _about(path):
         found = {name: find_column(name, table.annotations, "an annotation") for name in extra}
-        data, candidates = assemble(table, label, from_labels, require_label)
+        data, candidates = assemble(table, label, from_labels, require_label, set(found.values()))
     for name, column in found.items():
         data.annotations[name] = data.y if column == data.label else data.annotations[column]
     return Reading(data, format_name, table.orientation, candidates)

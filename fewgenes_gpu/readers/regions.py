@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import vocabulary
 from .grid import Grid
-from .values import counts_up, is_continuous, is_numeric_id
+from .values import counts_up, is_continuous, is_numeric_id, is_whole
 
 _KNOWN_NAMES = vocabulary.LABELS | vocabulary.IDS | vocabulary.GENE_IDS | vocabulary.DESCRIPTIONS
 _FORMATTED_NUMBER = re.compile(r"[-+<>(]?\s*(\d{1,3}([.,'\s]\d{3})+|\d+)([.,]\d+)?([eE][-+]?\d+)?\s*[%)]?")
@@ -41,6 +41,11 @@ class Regions:
         return next(filter(None, self.grid.text(row, leading)), f"row {row + 1}")
 
 
+def _has_placeholders(texts: list[str], numbers: NDArray[np.float64]) -> bool:
+    """Measurements among which one word, such as <LOD, stands in for most."""
+    return len(set(texts)) == 1 and len(np.unique(numbers)) >= 3 and not is_whole(numbers)
+
+
 def find_regions(grid: Grid) -> Regions:
     is_number = ~np.isnan(grid.values)
     has_numbers = np.asarray(is_number.any(axis=1))
@@ -50,14 +55,16 @@ def find_regions(grid: Grid) -> Regions:
     for column in np.flatnonzero(wordy)[np.flatnonzero(wordy) > 0]:
         # Numbers such as 1,234.5 must be reported, not set aside as text.
         cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)
-        wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells))
+        numbers = grid.values[is_number[:, column] & has_numbers, column]
+        wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
     measured = ~wordy & is_number[1:].any(axis=0)
     is_text_row = np.zeros(len(grid.values), bool)
     mixed = np.flatnonzero(np.any(grid.is_text, axis=1, where=measured))
     is_text_row[mixed] = (grid.is_text[mixed] & measured).sum(axis=1) > (is_number[mixed] & measured).sum(axis=1)
     for row in np.flatnonzero(is_text_row)[np.flatnonzero(is_text_row) > 0]:
         cells = grid.text(row, np.flatnonzero(grid.is_text[row] & measured)[:20])
-        is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells))
+        numbers = grid.values[row, is_number[row] & measured]
+        is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
     named = grid.named or is_text_row[0] or _first_row_names_columns(grid, measured)
     rows = np.arange(int(named), len(grid.values))
     unused = ~measured & ~grid.is_text.any(axis=0) & np.isnan(grid.values[0])

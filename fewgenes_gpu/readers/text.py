@@ -25,6 +25,8 @@ Lines = Iterator[tuple[int, str]]
 @contextmanager
 def open_bytes(path: Path) -> Iterator[Any]:
     """The file's content as a binary stream, unzipped if need be."""
+    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe would lose what each look takes from it
+        raise InputError("this is a pipe or a device, which cannot be read twice. Save it as a file; gzip is fine.")
     try:
         with path.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file

@@ -15,9 +15,13 @@ LABELS = _words(
     "response treatment tissue disease diseasestate celltype cancertype tumortype sampletype category"
 )
 ROW_NUMBERS = _words("x x1 unnamed0 index indexlevel0 level0 row rowid rownames rownumber no nr number") | {""}
-SAMPLE_IDS = _words(
-    "sample samples sampleid samplename samplenumber sampleno patient patients patientid patientno subject subjectid "
-    "case caseid donor donorid individual barcode cell cellid array"
+PATIENTS = frozenset(
+    who + ending
+    for who in ("patient", "subject", "donor", "individual", "participant")
+    for ending in ("", "s", "id", "identifier", "no", "nr", "num", "number", "code", "barcode", "name")
+)
+SAMPLE_IDS = PATIENTS | _words(
+    "sample samples sampleid samplename samplenumber sampleno case caseid barcode cell cellid array"
 )
 IDS = SAMPLE_IDS | _words("id ids identifier name")
 GENE_IDS = _words(
