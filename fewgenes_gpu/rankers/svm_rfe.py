@@ -11,13 +11,13 @@ from ..engine.distances import distances
 from ..engine.splits import Ints, true_places
 from ..engine.svm import require_convergence, solver_scratch
 
-COPY_BYTES = 2**25
+COPY_BYTES = 2**28
 
 
 def _columns(chunk: Chunk) -> tuple[Ints, bool]:
     """The samples of each split's chains, and whether they are copied out.
 
-    Without the test rows every loop is shorter, which repays a copy if several chains share it and it stays in cache.
+    Without the test rows every loop is shorter, which repays a copy if several chains share it.
     """
     train, (genes, size) = chunk.splits.train, chunk.matrix.values.shape
     fewer = padded(int(train.sum(1).max()))

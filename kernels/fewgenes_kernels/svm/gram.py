@@ -35,9 +35,6 @@ def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int, who
         for j in packs(0, size):
             store(gradient, j, load(gradient, j) - sign * column_product(vectors[SPARE], svm.panel, 0, count, j))
         for p in range(0, last + 1, 4):
-            for ahead in range(first + DEPTH + p * DEPTH // (last + 1), first + DEPTH + (p + 4) * DEPTH // (last + 1)):
-                if ahead < max(before, after):  # the next panel's genes, a few at a time
-                    prefetch(genes.values[genes.listed[ahead]], 0, size)
             rows = kept[p], kept[min(p + 1, last)], kept[min(p + 2, last)], kept[min(p + 3, last)]
             update_rows(
                 svm.gram, rows, kept[p] & -PAD if whole else 0, size, sign, svm.panel, svm.panel, 0, count, False
