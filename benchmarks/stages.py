@@ -67,7 +67,7 @@ def least_work(X: NDArray[np.float64], y: NDArray[Any], result: fg.Result) -> di
     """Operations, and bytes read once and written once, that each stage cannot avoid. Solver pivots are not counted."""
     names, counts = np.unique(y, return_counts=True)
     (samples, d), sizes, chains = X.shape, 0.9 * counts, names if len(names) > 2 else names[:1]
-    n, tested, gaps = 0.9 * samples, 0.1 * samples, np.isnan(X).any(0).mean()
+    n, tested, gaps = 0.9 * samples, 0.1 * samples, (np.isnan(X).sum(0) > samples // 10).mean()
     changed, per_gene = gaps + 0.19 * (1 - gaps), 8 * SPLITS * d  # a holdout takes a gene's least or greatest value
     kept = {r: sum(len(result.ranking(r, s)) for s in range(SPLITS)) for r in result.experiment.plan.rankers}
     panels = sum(kept.values())
