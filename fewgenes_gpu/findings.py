@@ -64,7 +64,7 @@ class Findings:
                 "samples": len(study.rows),
                 "genes": len(study.data.genes),
                 "classes": dict(zip(study.classes, np.bincount(study.labels).tolist(), strict=True)),
-                "missing": int(np.isnan(study.data.X).sum(1)[study.rows].sum()),
+                "missing": study.missing,
                 "unlabelled": len(study.data.samples) - len(study.rows),
             },
             "notes": [*study.data.notes, *result.notes],

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -43,6 +44,11 @@ class Study:
     @property
     def samples(self) -> list[str]:
         return [self.data.samples[row] for row in self.rows]
+
+    @cached_property
+    def missing(self) -> int:
+        """How many values the labelled samples lack."""
+        return int(np.isnan(self.data.X).sum(1)[self.rows].sum())
 
     def gene_names(self, columns: Iterable[int]) -> list[str]:
         return [self.data.genes[self.columns[column]] for column in columns]
