@@ -21,7 +21,8 @@ def _columns(chunk: Chunk) -> tuple[Ints, bool]:
     """
     train, (genes, size) = chunk.splits.train, chunk.matrix.values.shape
     fewer = padded(int(train.sum(1).max()))
-    copied = chunk.device.name == "cpu" and chunk.classes > 2 and fewer < size and 8 * genes * fewer < COPY_BYTES
+    room = min(COPY_BYTES, chunk.device.scratch_bytes // (2 * chunk.device.teams))  # each thread has its own
+    copied = chunk.device.name == "cpu" and chunk.classes > 2 and fewer < size and 8 * genes * fewer < room
     listed = np.pad(train if copied else np.ones_like(train), ((0, 0), (0, size - train.shape[1])))
     return true_places(listed, fewer if copied else size), copied
 
