@@ -11,8 +11,8 @@ import psutil
 
 from .measuring import isolated, show
 
-# Samples x genes: an RNA-seq cohort, and a methylation array.
-SHAPES = ((500, 20_000), (40, 450_000))
+# Samples, genes and kind of values: a cohort, a methylation array, a square table, and a table of RNA-seq reads.
+SHAPES = ((500, 20_000, "decimals"), (40, 450_000, "decimals"), (3000, 3000, "decimals"), (200, 60_000, "counts"))
 REPEATS = 3
 
 
@@ -21,8 +21,9 @@ def _rows(names: Iterable[str], matrix: np.ndarray, separator: str) -> Iterator[
         yield name + separator + separator.join(map(str, row.tolist())) + "\n"
 
 
-def _write_files(folder: Path, samples: int, genes: int) -> dict[str, Path]:
-    X = np.random.default_rng(0).normal(8, 2, (samples, genes)).round(4)
+def _write_files(folder: Path, samples: int, genes: int, kind: str) -> dict[str, Path]:
+    rng, shape = np.random.default_rng(0), (samples, genes)
+    X = rng.poisson(rng.lognormal(3, 3, genes), shape) if kind == "counts" else rng.normal(8, 2, shape).round(4)
     sample_names, gene_names = [f"s{i}" for i in range(samples)], [f"cg{i:08}" for i in range(genes)]
     classes = ["AB"[i % 2] for i in range(samples)]
     header = "\t".join(sample_names) + "\n"
@@ -86,13 +87,13 @@ def _measure(read: Callable[[Path], None], warm_up: Path, path: Path) -> tuple[f
 
 
 def _table() -> Iterator[list[object]]:
-    for samples, genes in SHAPES:
+    for samples, genes, kind in SHAPES:
         with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
-            warm_ups, paths = _write_files(Path(small), 6, 20), _write_files(Path(large), samples, genes)
+            warm_ups, paths = _write_files(Path(small), 6, 20, kind), _write_files(Path(large), samples, genes, kind)
             pandas_seconds, _ = isolated(_measure, _with_pandas, warm_ups["tall TSV"], paths["tall TSV"])
             costs = [isolated(_measure, _with_fewgenes, warm_ups[name], path) for name, path in paths.items()]
             cells = [f"{took / pandas_seconds:.2f}x, {peak / (8 * samples * genes):.1f}x" for took, peak in costs]
-            yield [f"{samples} x {genes:,}", f"{pandas_seconds:.2f}", *cells]
+            yield [f"{samples:,} x {genes:,} {kind}", f"{pandas_seconds:.2f}", *cells]
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from .errors import listing
 
 # How files spell "no value", in lower case.
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"})
-_WHOLE_FLOAT = re.compile(r"^(-?\d+)\.0+$")
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +21,7 @@ class Dataset:
     """What `load` returns.
 
     Attributes:
-        X: float64, samples x genes, as stored; NaN where a value is missing.
+        X: float64, samples x genes, as stored; NaN where a value is missing. It keeps the file's memory layout.
         genes: a distinct name for each column.
         samples: a name for each row.
         y: a class name, or None, for each sample.
@@ -72,7 +72,9 @@ def first_name(name: str) -> str:
 def clean_text(value: object) -> str | None:
     """A cell as trimmed text, with `1.0` as `1`; None if it is missing."""
     text = (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
-    return None if text.lower() in MISSING else _WHOLE_FLOAT.sub(r"\1", text)
+    if text.lower() in MISSING:
+        return None
+    return whole[1] if text[-1] == "0" and (whole := _WHOLE_FLOAT.fullmatch(text)) else text
 
 
 def _class_key(label: str) -> str:

@@ -1,12 +1,9 @@
 """The CPU as a device: the problems of each launch are shared among threads."""
 
 import math
-import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
 import numba
@@ -17,18 +14,13 @@ from fewgenes_kernels.targets import cpu
 from fewgenes_kernels.targets.build import Kernel
 
 from ..memory import free_memory
+from ..threads import pool
 from .base import Device
 
 CACHE_LINE = 64
 BLOCK_BYTES = 2**20
 CHUNK_BYTES = 48 * 2**20  # for each thread
 BATCH_SECONDS = 0.005  # batches of problems stop growing here, so that an interrupt is noticed
-
-
-@cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """`process` is part of the key because threads do not survive a fork."""
-    return ThreadPoolExecutor(threads, thread_name_prefix="fewgenes")
 
 
 class Cpu(Device):
@@ -88,7 +80,7 @@ class Cpu(Device):
         if self.teams == 1 and threading.current_thread() is not threading.main_thread():
             return serve(0)  # a Dask worker's threads must not queue for one pool; the main one waits, for Ctrl-C
         try:
-            for future in [_pool(self.teams, os.getpid()).submit(serve, slot) for slot in range(threads)]:
+            for future in [pool(self.teams).submit(serve, slot) for slot in range(threads)]:
                 future.result()
         finally:
             with lock:

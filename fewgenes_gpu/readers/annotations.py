@@ -24,7 +24,7 @@ def set_aside_by_name(table: Table, requested: Sequence[str]) -> None:
     known = _NEVER_GENES | vocabulary.LABELS | vocabulary.IDS | vocabulary.ROW_NUMBERS | set(vocabulary.keys(requested))
     aside, dropped = [], []
     keys = vocabulary.keys(table.genes)
-    known |= vocabulary.clinical_among(keys)
+    known |= vocabulary.clinical_keys(keys)
     for column in compress(count(), map(known.__contains__, keys)):
         key = keys[column]
         if table.genes[column].strip().casefold() in wanted:

@@ -4,11 +4,11 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from ..errors import InputError
-from .cells import Splitter, describe_separator, find_separator
-from .grid import read_grid
+from .grid_reading import read_grid
 from .layout import to_table
+from .splitting import describe_separator, find_separator, split
 from .table import SAMPLES_IN_ROWS, Hints, Table
-from .text import Lines, peek
+from .text import Lines
 
 _ORANGE_NUMERIC = {"c", "continuous", "numeric"}
 _ORANGE_TYPES = _ORANGE_NUMERIC | {"d", "discrete", "s", "string", "text", "t", "time"}
@@ -17,11 +17,11 @@ _ORANGE_NOT_GENES = _ORANGE_CLASS | {"m", "meta", "i", "ignore", "w", "weight"}
 
 
 def read(lines: Lines, hints: Hints) -> tuple[str, Table]:
-    head, lines = peek(lines, 2)
+    head = lines.peek(2)
     if len(head) == 2 and _are_orange_types(head[1].split("\t")):
         return "an Orange table", _read_orange(lines, hints)
-    separator, lines = find_separator(lines)
-    return describe_separator(separator), to_table(read_grid(Splitter(lines, separator)), hints)
+    separator = find_separator(lines)
+    return describe_separator(separator), to_table(read_grid(split(lines.passages(), separator)), hints)
 
 
 def _are_orange_types(cells: list[str]) -> bool:
@@ -35,8 +35,7 @@ def _are_orange_types(cells: list[str]) -> bool:
 
 
 def _read_orange(lines: Lines, hints: Hints) -> Table:
-    lines = (numbered for numbered in lines if numbered[1] != "\n" or numbered[0] == 3)
-    head = list(islice(lines, 3))
+    head = list(islice(((number, line) for number, line in lines if line != "\n" or number == 3), 3))
     if len(head) < 3:
         raise InputError("the table is empty: the file ends within Orange's three header lines.")
     names, types, flags = ([cell.strip().strip('"') for cell in line.split("\t")] for _, line in head)
@@ -46,7 +45,7 @@ def _read_orange(lines: Lines, hints: Hints) -> Table:
         for name, kind, role in zip(names, types, roles, strict=False)
         if name and ((kind and kind not in _ORANGE_NUMERIC) or role & _ORANGE_NOT_GENES)
     ]
-    grid = replace(read_grid(Splitter(chain(head[:1], lines), "\t")), named=True)
+    grid = replace(read_grid(split(chain(head[:1], lines.passages()), "\t")), named=True)
     hints = replace(hints, orientation=hints.orientation or SAMPLES_IN_ROWS, annotations=[*hints.annotations, *others])
     table = to_table(grid, hints)
     table.not_genes = others

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 
 from ..errors import InputError, listing
 from .cells import Block
-from .grid import read_grid
+from .grid_reading import read_grid
 from .layout import to_table
 from .limits import check_size
 from .table import Hints, Table

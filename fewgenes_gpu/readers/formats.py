@@ -8,9 +8,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..errors import InputError
 from .table import Hints, Table
-from .text import open_bytes, open_lines, peek
+from .text import open_bytes, open_lines
 
 if TYPE_CHECKING:
     from .sheets import Sheet
@@ -40,9 +42,9 @@ def read_table(path: Path, hints: Hints) -> tuple[str, Table]:
     """The format's name, and the file's table."""
     if binary := _binary_reader(path):
         with _library_errors(binary.NAME):
-            return binary.NAME, binary.read(path, hints)
+            return binary.NAME, _without_infinity(binary.read(path, hints))
     with open_lines(path) as lines:
-        head, lines = peek(lines, 2)
+        head = lines.peek(1)
         first = head[0].lstrip().lower() if head else ""
         if ".arff" in path.name.lower() or first.startswith(("%", "@relation")):
             return "ARFF", _reader("arff").read(lines)
@@ -54,7 +56,7 @@ def read_table(path: Path, hints: Hints) -> tuple[str, Table]:
 
 
 def read_sheet(path: Path) -> "Sheet":
-    from . import cells, sheets
+    from . import sheets, splitting
 
     if binary := _binary_reader(path):
         if not hasattr(binary, "read_blocks"):
@@ -62,8 +64,15 @@ def read_sheet(path: Path) -> "Sheet":
         with _library_errors(binary.NAME):
             return sheets.read_sheet(binary.read_blocks(path))
     with open_lines(path) as lines:
-        separator, lines = cells.find_separator(lines)
-        return sheets.read_sheet(cells.Splitter(lines, separator))
+        return sheets.read_sheet(splitting.split(lines.passages(), splitting.find_separator(lines)))
+
+
+def _without_infinity(table: Table) -> Table:
+    """The readers of text do this themselves, to name the line."""
+    if (infinite := np.isinf(table.X)).any():
+        sample, gene = np.unravel_index(infinite.argmax(), infinite.shape)
+        raise InputError(f"sample number {sample + 1} has an infinite value for gene number {gene + 1}.")
+    return table
 
 
 def _binary_reader(path: Path) -> ModuleType | None:

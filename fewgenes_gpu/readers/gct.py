@@ -5,24 +5,22 @@ from dataclasses import replace
 from itertools import islice
 
 from ..errors import InputError
-from .cells import Splitter, find_separator
-from .grid import read_grid
+from .grid_reading import read_grid
 from .layout import to_table
 from .limits import check_size
+from .splitting import find_separator, split
 from .table import GENES_IN_ROWS, Hints, Table
 from .text import Lines
 
 
 def read(lines: Lines, hints: Hints) -> Table:
-    lines = (numbered for numbered in lines if not numbered[1].isspace())
-    number, shape = list(islice(lines, 2))[-1]
+    number, shape = list(islice((numbered for numbered in lines if not numbered[1].isspace()), 2))[-1]
     counts = [int(count) for count in re.findall(r"\d{1,18}", shape)]
     if len(counts) not in (2, 4) or re.search(r"[^\d\s,;\"]", shape):
         raise InputError(f"line {number}: expected the numbers of genes and samples, not {shape.strip()[:40]!r}.")
     genes, samples, gene_facts, sample_facts = counts if len(counts) == 4 else (*counts, 1, 0)
     check_size(samples, genes)
-    separator, lines = find_separator(lines)
-    grid = replace(read_grid(Splitter(lines, separator)), named=True)
+    grid = replace(read_grid(split(lines.passages(), find_separator(lines))), named=True)
     found = len(grid.values) - 1 - sample_facts, len(grid.header) - 1 - gene_facts
     if found != (genes, samples):
         raise InputError(

@@ -1,32 +1,33 @@
 """GEO series matrices, whose samples are annotated in the lines above the table."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..errors import InputError
-from .cells import Splitter
-from .grid import read_grid
+from .grid_reading import read_grid
 from .layout import to_table
+from .splitting import split, split_passage
 from .table import GENES_IN_ROWS, Hints, Table
-from .text import Lines, peek
+from .text import Lines, Passage
 
 _PLAIN_FIELDS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source_name"}
 _CHARACTERISTICS = "!Sample_characteristics_ch"
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
 def read(lines: Lines, hints: Hints) -> Table:
     fields = []
     for number, line in lines:
-        if _is_mark(line, "begin"):
+        if line.lstrip('"').startswith(_BEGIN):
             break
         if line.lstrip('"').startswith((*_PLAIN_FIELDS, _CHARACTERISTICS)):
-            fields.append((number, next(Splitter(iter([(number, line)]), "\t")).row(0)))
-    head, body = peek(_table_lines(lines), 2)
-    if len(head) < 2:
+            fields.append((number, split_passage((number, line), "\t").row(0)))
+    if any(_END in line for line in lines.peek(2)):
         raise InputError(
             "the table of this series matrix is empty, as is usual for RNA-seq. Download the counts from the "
             "series' supplementary files, and give their labels in a sample sheet with --labels."
         )
-    grid = replace(read_grid(Splitter(body, "\t")), named=True)
+    grid = replace(read_grid(split(_table_passages(lines), "\t")), named=True)
     table = to_table(grid, replace(hints, orientation=GENES_IN_ROWS), gene_columns=1)
     table.only_genes = True
     samples = len(table.X)
@@ -43,15 +44,12 @@ def read(lines: Lines, hints: Hints) -> Table:
     return table
 
 
-def _is_mark(line: str, which: str) -> bool:
-    return line.lstrip('"').startswith(f"!series_matrix_table_{which}")
-
-
-def _table_lines(lines: Lines) -> Lines:
-    for number, line in lines:
-        if line[0] in '!"' and _is_mark(line, "end"):
+def _table_passages(lines: Lines) -> Iterator[Passage]:
+    for number, text in lines.passages():
+        if "!" in text and _END in text:
+            yield number, text.partition(_END)[0].rpartition("\n")[0]
             return
-        yield number, line
+        yield number, text
     raise InputError("the file is cut off: it has no !series_matrix_table_end line.")
 
 

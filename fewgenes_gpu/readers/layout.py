@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from ..dataset import clean_text
 from ..errors import InputError, listing
 from . import vocabulary
-from .grid import Grid, as_index
+from .grid import Grid, as_area, as_index
 from .orientation import find_orientation
 from .regions import Regions, find_regions
 from .table import GENES_IN_ROWS, SAMPLES_IN_ROWS, Hints, Table
 from .values import are_row_numbers, counts_up, is_continuous, is_numeric_id, is_whole, repeats_like_classes
 
 _NOT_SAMPLES = vocabulary.GENE_IDS | vocabulary.GENE_FACTS | vocabulary.DESCRIPTIONS | vocabulary.SUMMARIES
-_ROWS_AT_ONCE = 1024
 
 
 def to_table(grid: Grid, hints: Hints, gene_columns: int = 0) -> Table:
@@ -53,12 +52,17 @@ def _samples_in_rows(regions: Regions, hints: Hints) -> Table:
     summaries = np.array([key in totals for key in first_cells])
     columns = regions.columns[~np.isin(regions.columns, aside)]
     rows = rows[~summaries]
-    table = Table(_numbers(regions, rows, columns), [names[column] for column in columns.tolist()], SAMPLES_IN_ROWS)
+    table = Table(_numbers(regions, rows, columns), _picked(names, columns), SAMPLES_IN_ROWS)
     for column in sorted(aside):
         table.annotate(regions.name(column), grid.text(rows, column))
     if summaries.any():
         table.notes.append(f"Not samples, so left out: {listing(grid.text(regions.rows[summaries], 0))}.")
     return table
+
+
+def _picked(names: list[str], places: NDArray[np.intp]) -> list[str]:
+    index = as_index(places)
+    return names[index] if isinstance(index, slice) else [names[place] for place in places.tolist()]
 
 
 def _genes_in_rows(regions: Regions, hints: Hints, gene_columns: int) -> Table:
@@ -69,7 +73,7 @@ def _genes_in_rows(regions: Regions, hints: Hints, gene_columns: int) -> Table:
         _refuse_unnamed_last_column()
     naming, describing = _name_columns(regions, about_genes)
     genes = [""] * len(rows) if naming is None else regions.column(naming)
-    table = Table(_numbers(regions, rows, columns, transpose=True), genes, GENES_IN_ROWS)
+    table = Table(_numbers(regions, rows, columns).T, genes, GENES_IN_ROWS)
     if describing is not None:
         table.descriptions = regions.column(describing)
     _name_samples(table, regions, columns, hints)
@@ -158,28 +162,21 @@ def _refuse_text_among_genes(regions: Regions, columns: NDArray[np.intp], hints:
             _refuse_text(regions, np.array([row]), columns)
 
 
-def _numbers(
-    regions: Regions, rows: NDArray[np.intp], columns: NDArray[np.intp], transpose: bool = False
-) -> NDArray[np.float64]:
+def _numbers(regions: Regions, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.float64]:
+    """A view of the grid if the rows and columns have no gaps, else a copy."""
     if not len(columns) or not len(rows):
         raise InputError("the table holds no expression values, only ids and annotations.")
-    X = np.empty((len(columns), len(rows)) if transpose else (len(rows), len(columns)))
-    target = X.T if transpose else X
-    across = as_index(columns)
-    step = max(1, min(_ROWS_AT_ONCE, (1 << 20) // len(columns)))
-    for start in range(0, len(rows), step):
-        part = rows[start : start + step]
-        values = regions.grid.values[as_index(part)][:, across]
-        if regions.grid.is_text[as_index(part)][:, across].any() or np.isinf(values).any():
-            _refuse_text(regions, part, columns)
-        target[start : start + step] = values
-    return X
+    area = as_area(rows, columns)
+    values = regions.grid.values[area]
+    if regions.grid.is_text[area].any() or np.isinf(values).any():
+        _refuse_text(regions, rows, columns)
+    return values
 
 
 def _refuse_text(regions: Regions, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> None:
     """Report the first of these cells that is text or infinite."""
-    grid, area = regions.grid, np.ix_(rows, columns)
-    for row, column in np.argwhere(grid.is_text[area] | np.isinf(grid.values[area]))[:1]:
+    grid = regions.grid
+    for row, column in np.argwhere((grid.is_text | np.isinf(grid.values))[as_area(rows, columns)])[:1]:
         row, column = rows[row], columns[column]
         where = f"line {grid.lines[row]}: {regions.name(column)!r} has"
         cell = grid.text(row, column)[0][:40]

@@ -1,35 +1,47 @@
 """Turning text cells into numbers."""
 
-from contextlib import suppress
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .runs import MISSING_SPELLINGS
+from .buffers import as_floats, first_bytes, only, swapped_in
+from .vocabulary import MISSING_SPELLINGS
 
 _MISSING = pa.array(MISSING_SPELLINGS)
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _COMMA_DECIMAL = r"^\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*$"
 _POINT_DECIMAL = r"^\s*[-+]?\d+\.\d+([eE][-+]?\d+)?\s*$"
 _MAYBE_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2},\d{3}\s*$"
-_TRIAL_CELLS = 2000
 
 
 def parse(cells: pa.Array, decimal_comma: bool = False) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Each cell's number or NaN, and whether it is text: neither a number nor missing."""
-    if decimal_comma:  # A point could then mark thousands, so it must not pass.
-        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?."), ",", ".")
-    # From the fastest way to the most tolerant. A cast is slow to fail, so a few cells try each first.
-    for prepare in (_as_they_are, _without_missing):
-        with suppress(pa.ArrowInvalid):
-            _cast(prepare(cells[:_TRIAL_CELLS]))
-            return _cast(prepare(cells)), np.zeros(len(cells), bool)
-    cells = _without_missing(pc.replace_substring(pc.utf8_trim_whitespace(cells), "\N{MINUS SIGN}", "-"))
-    is_number = pc.match_substring_regex(cells, _NUMBER)
-    is_text = pc.invert(is_number).fill_null(False).to_numpy(zero_copy_only=False)
-    return _cast(pc.if_else(is_number, cells, None)), is_text
+    values, is_text = np.full(len(cells), np.nan), ~_are_missing(cells)
+    given = np.flatnonzero(is_text)
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells.take(given)), "\N{MINUS SIGN}", "-")
+    cells = _with_points(cells) if decimal_comma else cells
+    is_number = pc.match_substring_regex(cells, _NUMBER).to_numpy(zero_copy_only=False)
+    values[given] = as_floats(only(cells, is_number).cast(pa.float64()))
+    is_text[given] = ~is_number & ~_are_missing(cells)
+    return values, is_text
+
+
+def parse_plain(cells: pa.Array, likely: NDArray[np.bool_], decimal_comma: bool) -> NDArray[np.float64]:
+    """Ten times as fast as `parse`, to which it leaves the cells that it gives as NaN.
+
+    It takes the `likely` cells that start as numbers do, but none if any of those is no number.
+    """
+    plain = likely & start_like_numbers(cells)
+    try:
+        return as_floats(only(_with_points(cells) if decimal_comma else cells, plain).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return np.full(len(cells), np.nan)
+
+
+def start_like_numbers(cells: pa.Array) -> NDArray[np.bool_]:
+    first = first_bytes(cells)
+    return (first >= ord("-")) & (first <= ord("9"))
 
 
 def has_decimal_commas(cells: pa.Array, separator: str) -> bool:
@@ -41,13 +53,10 @@ def has_decimal_commas(cells: pa.Array, separator: str) -> bool:
     return commas >= points if separator == ";" else commas > max(points, unsure)
 
 
-def _as_they_are(cells: pa.Array) -> pa.Array:
-    return cells
+def _are_missing(cells: pa.Array) -> NDArray[np.bool_]:
+    return pc.is_in(cells, _MISSING).to_numpy(zero_copy_only=False)
 
 
-def _without_missing(cells: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, _MISSING), None, cells)
-
-
-def _cast(cells: pa.Array) -> NDArray[np.float64]:
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _with_points(cells: pa.Array) -> pa.Array:
+    """Beside decimal commas a point could mark thousands, so it must not pass as a number."""
+    return swapped_in(swapped_in(cells, ".", "_"), ",", ".")

@@ -15,6 +15,7 @@ from .values import repeats_like_classes
 _MANY_GENES = 500
 _LOPSIDED = 5
 _MOST_NAME_COLUMNS = 3
+_OUTER_NAMES = 2000
 
 
 def find_orientation(regions: Regions, hints: Hints) -> str:
@@ -47,6 +48,11 @@ def _verdict(samples_in_rows: object, genes_in_rows: object) -> str | None:
     return SAMPLES_IN_ROWS if samples_in_rows else GENES_IN_ROWS
 
 
+def _outer_keys(names: list[str]) -> set[str]:
+    """Among thousands of genes, whatever else there is stands at one end."""
+    return set(vocabulary.keys(names[:_OUTER_NAMES] + names[-_OUTER_NAMES:]))
+
+
 class _Signs:
     """Each method gives the orientation that one kind of evidence points to, or None."""
 
@@ -62,12 +68,8 @@ class _Signs:
         return [self.regions.column(column) for column in columns]
 
     @cached_property
-    def across_keys(self) -> set[str]:
-        return set(vocabulary.keys(self.across))
-
-    @cached_property
-    def down_keys(self) -> set[str]:
-        return set(vocabulary.keys(self.down[0] + [self.regions.row_name(row) for row in self.regions.text_rows]))
+    def row_names(self) -> list[str]:
+        return self.down[0] + [self.regions.row_name(row) for row in self.regions.text_rows]
 
     def _shares(self, known: Sequence[str]) -> tuple[float, float]:
         """How much of the header, and of the row names, overlaps with these names."""
@@ -88,7 +90,9 @@ class _Signs:
 
     def requested_annotations(self) -> str | None:
         wanted = set(vocabulary.keys(self.hints.annotations))
-        return _verdict(wanted & self.across_keys, wanted & self.down_keys) if wanted else None
+        if not wanted:
+            return None
+        return _verdict(*(wanted.intersection(vocabulary.keys(names)) for names in (self.across, self.row_names)))
 
     def label_rows(self) -> str | None:
         regions = self.regions
@@ -98,7 +102,7 @@ class _Signs:
         return _verdict(False, repeated and not self._named_label_column())
 
     def _named_label_column(self) -> bool:
-        return self.width > self.height and not vocabulary.LABELS.isdisjoint(vocabulary.keys(self.across[1:]))
+        return self.width > self.height and not vocabulary.LABELS.isdisjoint(_outer_keys(self.across[1:]))
 
     def gene_heading(self) -> str | None:
         headings = set(vocabulary.keys(self.across[:_MOST_NAME_COLUMNS]))
@@ -106,10 +110,10 @@ class _Signs:
 
     def label_columns(self) -> str | None:
         def per_sample(name_keys: set[str]) -> bool:
-            return bool(name_keys & vocabulary.LABELS or vocabulary.clinical_among(name_keys))
+            return bool(name_keys & (vocabulary.LABELS | vocabulary.clinical_keys(name_keys)))
 
-        of_counts = self.down_keys & vocabulary.UNASSIGNED_READS
-        return _verdict(per_sample(self.across_keys), per_sample(self.down_keys) or of_counts)
+        across, down = _outer_keys(self.across), _outer_keys(self.row_names)
+        return _verdict(per_sample(across), per_sample(down) or down & vocabulary.UNASSIGNED_READS)
 
     def repeating_columns(self) -> str | None:
         # In a long table, a column of few values may as well be the genes' biotype or strand.

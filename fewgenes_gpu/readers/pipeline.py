@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from ..dataset import Dataset
 from ..errors import InputError, listing
 from . import cls, formats
@@ -44,7 +42,6 @@ def read(path: FilePath, labels: FilePath | None, label: str | None, hints: Hint
     with _about(path):
         format_name, table = formats.read_table(path, hints)
         table.notes.insert(0, f"Read {path.name} as {format_name}, with {table.orientation.replace('-', ' ')}.")
-        _refuse_infinity(table)
         set_aside_by_name(table, [name for name in [*requested, *table.not_genes] if name not in table.annotations])
         if labels is None and label is None and table.label is None and not named_class(table.annotations):
             set_aside_codes(table)
@@ -71,12 +68,6 @@ def _add_cls(table: Table, path: Path) -> str:
         table.label = table.annotate("class", cls.read(path, len(table.X)))
     table.notes.append(f"{path.name} gives {table.label!r}, in the order of the samples.")
     return table.label
-
-
-def _refuse_infinity(table: Table) -> None:
-    if (infinite := np.isinf(table.X)).any():
-        sample, gene = np.unravel_index(infinite.argmax(), infinite.shape)
-        raise InputError(f"sample number {sample + 1} has an infinite value for gene number {gene + 1}.")
 
 
 @contextmanager

@@ -50,8 +50,10 @@ def find_regions(grid: Grid) -> Regions:
     is_number = ~np.isnan(grid.values)
     has_numbers = np.asarray(is_number.any(axis=1))
     has_numbers[0] = False
-    texts = np.sum(grid.is_text, axis=0, where=has_numbers[:, None])
-    wordy: NDArray[np.bool_] = np.asarray(texts > np.sum(is_number, axis=0, where=has_numbers[:, None]))
+    has_text = np.asarray(grid.is_text[1:].any(axis=0))
+    wordy = has_text.copy()
+    texts, numbers = (np.count_nonzero(kind[:, has_text][has_numbers], axis=0) for kind in (grid.is_text, is_number))
+    wordy[has_text] = texts > numbers
     for column in np.flatnonzero(wordy)[np.flatnonzero(wordy) > 0]:
         # Numbers such as 1,234.5 must be reported, not set aside as text.
         cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)
@@ -59,7 +61,7 @@ def find_regions(grid: Grid) -> Regions:
         wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
     measured = ~wordy & is_number[1:].any(axis=0)
     is_text_row = np.zeros(len(grid.values), bool)
-    mixed = np.flatnonzero(np.any(grid.is_text, axis=1, where=measured))
+    mixed = np.union1d(0, np.flatnonzero(grid.is_text[:, measured & has_text].any(axis=1)))
     is_text_row[mixed] = (grid.is_text[mixed] & measured).sum(axis=1) > (is_number[mixed] & measured).sum(axis=1)
     for row in np.flatnonzero(is_text_row)[np.flatnonzero(is_text_row) > 0]:
         cells = grid.text(row, np.flatnonzero(grid.is_text[row] & measured)[:20])
@@ -67,7 +69,7 @@ def find_regions(grid: Grid) -> Regions:
         is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
     named = grid.named or is_text_row[0] or _first_row_names_columns(grid, measured)
     rows = np.arange(int(named), len(grid.values))
-    unused = ~measured & ~grid.is_text.any(axis=0) & np.isnan(grid.values[0])
+    unused = ~measured & ~has_text & ~grid.is_text[0] & np.isnan(grid.values[0])
     unused[unused] = [not grid.header[column] for column in np.flatnonzero(unused)]
     return Regions(
         grid,

@@ -3,23 +3,72 @@
 import gzip
 import io
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TextIO
 
 from charset_normalizer import from_bytes
 
 from ..errors import InputError
+from .buffers import count
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 4 << 20
 _NON_ASCII = bytes(range(128, 256))
+_PASSAGE_CHARACTERS = 1 << 21
+_PEEK_CHARACTERS = 100_000
 
-# Lines of text, each with its number in the file.
-Lines = Iterator[tuple[int, str]]
+# One whole line or more, and the number in the file of the first.
+Passage = tuple[int, str]
+
+
+class Lines:
+    """The lines of a text with their numbers, one at a time and then, for speed, many together."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._taken = stream, 0
+        self._peeked: deque[str] = deque()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Passage:
+        line = self._peeked.popleft() if self._peeked else next(self._stream)
+        self._taken += 1
+        return self._taken, line
+
+    def peek(self, most: int) -> list[str]:
+        """The next lines that are not blank, which stay to be taken. Of very long ones, two are enough."""
+        seen, filled = [], []
+        for _, line in self:
+            seen.append(line)
+            if not line.isspace():
+                filled.append(line)
+            if len(filled) == most or (len(filled) > 1 and sum(map(len, filled)) > _PEEK_CHARACTERS):
+                break
+        self._peeked.extendleft(reversed(seen))
+        self._taken -= len(seen)
+        return filled
+
+    def passages(self) -> Iterator[Passage]:
+        """All the rest."""
+        while text := "".join(self._peeked) + self._stream.read(_PASSAGE_CHARACTERS) + self._stream.readline():
+            self._peeked.clear()
+            data = text.encode()
+            rest = self._rest_of_quoted_cell(count(data, '"')) if '"' in text else ""
+            yield self._taken + 1, text + rest
+            self._taken += count(data, "\n") + rest.count("\n")
+
+    def _rest_of_quoted_cell(self, quotes: int) -> str:
+        """An odd count of quotes may mean that a cell goes on in the next lines."""
+        lines, characters = [], 0
+        while quotes % 2 and characters < _PASSAGE_CHARACTERS and (line := self._stream.readline()):
+            lines.append(line)
+            quotes, characters = quotes + line.count('"'), characters + len(line)
+        return "".join(lines)
 
 
 @contextmanager
@@ -49,19 +98,6 @@ def open_lines(path: Path) -> Iterator[Lines]:
         if match is None:
             raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252, nor another known format.")
         try:
-            yield enumerate(io.TextIOWrapper(buffered, match.encoding.replace("utf_8", "utf_8_sig")), 1)
+            yield Lines(io.TextIOWrapper(buffered, match.encoding.replace("utf_8", "utf_8_sig")))
         except UnicodeError as error:
             raise InputError(f"not all of the file is valid {match.encoding} text; save it as UTF-8.") from error
-
-
-def peek(lines: Lines, count: int, most_characters: int = 100_000) -> tuple[list[str], Lines]:
-    """The first lines that are not blank, and all the lines again."""
-    seen, filled, characters = [], [], 0
-    for number, line in lines:
-        seen.append((number, line))
-        if line.strip():
-            filled.append(line)
-            characters += len(line)
-        if len(filled) == count or (characters > most_characters and len(filled) > 1):
-            break
-    return filled, chain(seen, lines)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ..dataset import MISSING
+
+MISSING_SPELLINGS = sorted({spell(word) for word in MISSING for spell in (str.lower, str.upper, str.title)} | {"NaN"})
 _PUNCTUATION = str.maketrans("", "", " _-.:#()/")
 
 
@@ -46,16 +49,11 @@ _CLINICAL = _words(
     "age sex gender race ethnicity bmi weight height stage grade smoker smoking plate lane site center centre rin "
     "replicate time event death dead os dfs rfs pfs dss pfi dfi dmfs tumorsize tumoursize libsize librarysize"
 )
-_CLINICAL_STARTS = (
-    *("ageat", "agey", "agein", "agegroup", "batch", "survival", "survtime", "overallsurv", "vitalstatus", "followup"),
-    *("daysto", "timeto", "tumorstage", "tumorgrade"),
-    *(
-        endpoint + part
-        for endpoint in ("os", "dfs", "rfs", "pfs", "dss", "pfi", "dfi", "dmfs")
-        for part in ("time", "day", "month", "year", "status", "event")
-    ),
+_CLINICAL_START = (
+    "age(?:at|y|in|group)|batch|survival|survtime|overallsurv|vitalstatus|followup|daysto|timeto|tumor(?:stage|grade)"
+    "|(?:os|dfs|rfs|pfs|dss|pfi|dfi|dmfs)(?:time|day|month|year|status|event)"
 )
-_CLINICAL_LINE = re.compile(rf"\n((?:{'|'.join(_CLINICAL_STARTS)}).*)")
+_CLINICAL_LINE = re.compile(rf"\n(?:{_CLINICAL_START}).*")
 
 DETECTION = re.compile(r"(^|[\W_])(call|detection([\W_]*p[\W_]*val(ue)?)?)([\W_]*\d+)?$", re.IGNORECASE)
 SAMPLE_NAME = re.compile(
@@ -76,12 +74,12 @@ def keys(names: Sequence[str]) -> list[str]:
 
 
 def is_clinical(name_key: str) -> bool:
-    return name_key in _CLINICAL or name_key.startswith(_CLINICAL_STARTS)
+    return name_key in _CLINICAL or bool(re.match(_CLINICAL_START, name_key))
 
 
-def clinical_among(name_keys: Collection[str]) -> set[str]:
-    """As `is_clinical`, in one pass over what may be half a million names."""
-    return {*_CLINICAL.intersection(name_keys), *_CLINICAL_LINE.findall("\n" + "\n".join(name_keys))}
+def clinical_keys(name_keys: Collection[str]) -> set[str]:
+    """A set that has all of these keys that are clinical, from one pass over what may be half a million."""
+    return {*_CLINICAL, *(line[1:] for line in _CLINICAL_LINE.findall("\n" + "\n".join(name_keys)))}
 
 
 def share_matching(pattern: re.Pattern[str], names: Sequence[str]) -> float:

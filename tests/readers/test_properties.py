@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fewgenes_gpu import InputError
-from fewgenes_gpu.readers import cells, load
+from fewgenes_gpu.readers import arff, load, text
 
 from .writers import TEXT_WRITERS, WRITERS, mat
 
@@ -35,7 +35,8 @@ def test_what_is_written_is_read_back(write, tmp_path):
 
 @pytest.mark.parametrize("write", TEXT_WRITERS)
 def test_the_block_size_changes_nothing(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "_BLOCK_CHARACTERS", 200)
+    monkeypatch.setattr(text, "_PASSAGE_CHARACTERS", 200)
+    monkeypatch.setattr(arff, "_BATCH_CHARACTERS", 200)
     assert_read_back(write, tmp_path, 1)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import fewgenes_gpu as fg
-from fewgenes_gpu.readers import cells
-from fewgenes_gpu.readers.runs import parse_runs
+from fewgenes_gpu.readers import numbers, text
+from fewgenes_gpu.readers.arff.runs import parse_runs
 
 X = np.random.default_rng(0).normal(size=(150, 80)).round(3)
 X[100, 40] = X[120, 79] = np.nan
@@ -27,9 +27,14 @@ def written(tmp_path, separator=",", mark=".", change=lambda line: line):
 
 @pytest.fixture(autouse=True)
 def parsed(monkeypatch):
-    results = []
-    monkeypatch.setattr(cells, "_BLOCK_CHARACTERS", 2000)
-    monkeypatch.setattr(cells, "parse_runs", lambda *args: results.append(parse_runs(*args)) or results[-1])
+    results, parse_plain = [], numbers.parse_plain
+
+    def recorded(*args):
+        results.append(values := parse_plain(*args))
+        return values
+
+    monkeypatch.setattr(text, "_PASSAGE_CHARACTERS", 2000)
+    monkeypatch.setattr(numbers, "parse_plain", recorded)
     return results
 
 
@@ -40,7 +45,7 @@ def test_same_values_names_and_labels(tmp_path, parsed, separator, mark, extra):
     np.testing.assert_array_equal(data.X, X)
     assert data.samples[89:92] == ["089", f"090{separator}x", "091"]
     assert data.y.tolist() == ["A", "B"] * 75
-    assert sum(values is not None for values in parsed) > 10
+    assert sum(np.isfinite(values).sum() for values in parsed) > 0.9 * X.size
 
 
 @pytest.mark.parametrize(
@@ -57,5 +62,5 @@ def test_faults_keep_their_line(tmp_path, old, new, message):
 
 
 def test_a_long_row_does_not_make_up_for_a_short_one():
-    assert parse_runs(["1,2,3,4", "5,6"], ",", 3) is None
-    np.testing.assert_array_equal(parse_runs(["1,?, 3", "4,5,"], ",", 3), [[1, np.nan, 3], [4, 5, np.nan]])
+    assert parse_runs(["1,2,3,4", "5,6"], 3) == [None, None]
+    np.testing.assert_array_equal(parse_runs(["1,?, 3", "4,5,"], 3), [[1, np.nan, 3], [4, 5, np.nan]])
