@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fewgenes_kernels.targets.build import Kernel
-from fewgenes_kernels.team import Array
-
-WARP = 32
+from fewgenes_kernels.team import WARP, Array
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,15 @@ class Device(ABC):
     memory: int  # bytes that a sweep may use
     scratch_bytes: int = 2**62  # for one launch; it gets fewer teams, down to one, if they would need more
 
-    @abstractmethod
-    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array: ...
+    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
+        return self._allocate(self.xp.zeros, shape, dtype)
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
+        """For a large array that is written in full."""
+        return self._allocate(self.xp.empty, shape, dtype)
+
+    def _allocate(self, make: Callable[..., Array], shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        return make(shape, dtype)
 
     @abstractmethod
     def download(self, array: Array) -> NDArray[Any]: ...
@@ -62,7 +67,8 @@ class Device(ABC):
     def launch(self, kernel: Kernel, problems: int, *args: Any, lanes: int = WARP) -> None:
         """Run `kernel` on so many problems. `lanes` is how many a team could keep busy."""
         lanes = self._lanes(lanes)
-        needs = sum(math.prod(s.shape_for(lanes)) * np.dtype(s.dtype).itemsize for s in _scratch_in(args))
+        scratch = [value for value in arguments_in(args) if isinstance(value, Scratch)]
+        needs = sum(math.prod(s.shape_for(lanes)) * np.dtype(s.dtype).itemsize for s in scratch)
         teams = max(1, min(problems, self.teams, self.scratch_bytes // max(needs, 1)))
 
         def provide(value: Any) -> Any:
@@ -76,12 +82,10 @@ def map_arguments(function: Callable[[Any], Any], value: Any) -> Any:
     """Apply `function` to everything inside nested tuples and named tuples."""
     if not isinstance(value, tuple):
         return function(value)
-    return getattr(value, "_make", tuple)(map_arguments(function, item) for item in value)
+    return getattr(value, "_make", tuple)([map_arguments(function, item) for item in value])
 
 
-def _scratch_in(values: Sequence[Any]) -> Iterator[Scratch]:
-    for value in values:
-        if isinstance(value, tuple):
-            yield from _scratch_in(value)
-        elif isinstance(value, Scratch):
-            yield value
+def arguments_in(value: Any) -> list[Any]:
+    found: list[Any] = []
+    map_arguments(found.append, value)
+    return found

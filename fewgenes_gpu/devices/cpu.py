@@ -17,7 +17,7 @@ from ..memory import free_memory
 from ..threads import pool
 from .base import Device
 
-CACHE_LINE = 64
+CACHE_LINE = 64  # a pack that straddles two costs double
 BLOCK_BYTES = 2**20
 CHUNK_BYTES = 48 * 2**20  # for each thread
 BATCH_SECONDS = 0.005  # batches of problems stop growing here, so that an interrupt is noticed
@@ -31,9 +31,9 @@ class Cpu(Device):
         self.memory = memory or int(0.8 * free_memory())
         self.description = f"CPU, {self.teams} thread{'s' * (self.teams > 1)}"
 
-    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    def _allocate(self, make: Callable[..., Any], shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
         size = math.prod(shape) * np.dtype(dtype).itemsize
-        raw = np.zeros(size + CACHE_LINE, np.uint8)  # a pack that straddles two cache lines costs double
+        raw = make(size + CACHE_LINE, np.uint8)
         return np.ndarray(shape, dtype, raw, -raw.ctypes.data % CACHE_LINE)
 
     def download(self, array: NDArray[Any]) -> NDArray[Any]:

@@ -7,13 +7,12 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from fewgenes_kernels.targets.build import Kernel
-from fewgenes_kernels.team import MOST_LANES, Array
+from fewgenes_kernels.team import MOST_LANES, WARP, Array
 
-from .base import WARP, Device, map_arguments
+from .base import Device, map_arguments
 
 INSTALL = 'In a clone of fewgenes-gpu, run pip install ".[cuda12]", or ".[cuda13]" if nvidia-smi shows CUDA 13.'
 BLOCKS_PER_MULTIPROCESSOR = 32
@@ -56,9 +55,6 @@ class Cuda(Device):
         self.teams = properties["multiProcessorCount"] * BLOCKS_PER_MULTIPROCESSOR
         free = cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes()
         self.memory = memory or int(0.8 * free)
-
-    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
-        return self.xp.zeros(shape, dtype)
 
     def download(self, array: Array) -> NDArray[Any]:
         return array.get()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fewgenes_kernels import mdl, redundancy
-from fewgenes_kernels.moments import Moments, Training, gene_moments
+from fewgenes_kernels.moments import NO_SPREADS, Moments, Training, gene_moments
 from fewgenes_kernels.ordering import best_genes, first_distinct
 from fewgenes_kernels.team import Array
 
@@ -52,9 +52,20 @@ class Chunk:
 
     @cached_property
     def moments(self) -> Moments:
-        result = Moments(*(self.per_gene() for _ in Moments._fields))
-        self.launch_on_tiles(gene_moments, result, self.matrix.values, self.training)
-        return result
+        return self._measure(NO_SPREADS, self.device.zeros((1, 1)))
+
+    def spreads(self, kind: int) -> Array:
+        """[split, gene], as `gene_moments` has them. They cost next to nothing if the moments are still to be made."""
+        out = self.device.empty((len(self), self.width))
+        self.moments = self._measure(kind, out)
+        return out
+
+    def _measure(self, kind: int, spreads: Array) -> Moments:
+        moments = vars(self).get("moments") or Moments(
+            *self.device.empty((len(Moments._fields), len(self), self.width))
+        )
+        self.launch_on_tiles(gene_moments, moments, spreads, kind, self.matrix.values, self.training)
+        return moments
 
     @cached_property
     def cuts(self) -> mdl.Cuts:
@@ -64,11 +75,15 @@ class Chunk:
     def bins(self) -> redundancy.Bins:
         return find_bins(self)
 
-    def best_genes(self, scores: Array, top: int) -> Array:
-        """[split, top]: the genes with the highest scores, in order, under the tie rule."""
+    def best_genes(self, scores: Array, top: int, relative: bool = False) -> Array:
+        """[split, top]: the genes with the highest scores, in order, under the tie rule.
+
+        `relative` scores are in the data's own unit and not negative. They tie at ten digits, not ten decimals.
+        """
         out, genes = self.device.zeros((len(self), top), np.int32), self.matrix.genes
-        scratch = Scratch((2, self.width)), Scratch((self.width,), np.int32)
-        self.device.launch(best_genes, len(self), out, scores, self.moments.explained, genes, *scratch, lanes=genes)
+        scratch = Scratch((2, self.width)), Scratch((2, self.width + 1), np.int32)
+        arguments = out, scores, relative, self.moments.explained, genes
+        self.device.launch(best_genes, len(self), *arguments, *scratch, lanes=genes)
         return out
 
     def first_distinct(self, candidates: Array, top: int) -> Array:

@@ -19,14 +19,14 @@ class Matrix:
     def __init__(self, X: NDArray[np.float64], device: Device) -> None:
         self.device = device
         self.samples, self.genes = X.shape
-        self.values = device.zeros((self.genes, padded(self.samples)))
+        self.values = device.empty((self.genes, padded(self.samples)))
         self.missing = device.zeros((self.genes,), np.int32)
         self.base_distances: dict[bool, Base] = {}
 
         def transpose(genes: slice) -> None:
             block = device.xp.asarray(X[:, genes])
             self.values[genes, : self.samples], self.values[genes, self.samples :] = block.T, np.nan
-            self.missing[genes] = device.xp.isnan(block).sum(0)
+            self.missing[genes] = device.xp.isnan(block).sum(0, np.uint16)
 
         device.for_blocks(self.genes, 8 * self.samples, transpose)
 

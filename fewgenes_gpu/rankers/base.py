@@ -10,7 +10,6 @@ from ..engine.context import Context
 
 Rank = Callable[[Chunk, int, Context], Array]
 Memory = Callable[[int, int, int], int]  # from the numbers of samples, genes and classes
-LEAST = 1e-300
 
 
 def per_gene(size: int) -> Memory:
@@ -40,12 +39,6 @@ class Ranker:
 
 def without_context(rank: Callable[[Chunk, int], Array]) -> Rank:
     return lambda chunk, top, context: rank(chunk, top)
-
-
-def largest(chunk: Chunk, scores: Array, top: int) -> Array:
-    """The best genes by scores[split, gene] >= 0 in the data's own unit: as logarithms, they tie at ten digits."""
-    xp = chunk.device.xp
-    return chunk.best_genes(xp.log(xp.maximum(scores, LEAST, out=scores), out=scores), top)
 
 
 def shortened(chunk: Chunk, ranking: Array, lengths: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fewgenes_kernels.cosine import unlike_genes
-from fewgenes_kernels.spreads import gene_spreads
+from fewgenes_kernels.moments import FISHER
 from fewgenes_kernels.team import Array, padded
 
 from ..devices import Scratch
@@ -17,14 +17,8 @@ def f_statistic(chunk: Chunk, top: int) -> Array:
     return chunk.best_genes(chunk.moments.explained, top)
 
 
-def spreads(chunk: Chunk, fisher: bool) -> Array:
-    out = chunk.per_gene()
-    chunk.launch_on_tiles(gene_spreads, out, chunk.matrix.values, chunk.moments, chunk.training, fisher)
-    return out
-
-
 def fisher_ratio(chunk: Chunk, top: int) -> Array:
-    return chunk.best_genes(spreads(chunk, fisher=True), top)
+    return chunk.best_genes(chunk.spreads(FISHER), top)
 
 
 def cosine(chunk: Chunk, top: int) -> Array:

@@ -1,16 +1,15 @@
 """Rankers that ignore the labels, and prefer the genes that vary most."""
 
-from fewgenes_kernels.spreads import ROUNDING, log_mean_ratios
+from fewgenes_kernels.amgm import ROUNDING, log_mean_ratios
+from fewgenes_kernels.moments import VARIANCE
 from fewgenes_kernels.team import Array
 
 from ..engine.chunk import Chunk
-from .base import largest
-from .class_moments import spreads
 from .medians import medians
 
 
 def variance(chunk: Chunk, top: int) -> Array:
-    return largest(chunk, spreads(chunk, fisher=False), top)
+    return chunk.best_genes(chunk.spreads(VARIANCE), top, relative=True)
 
 
 def mean_median(chunk: Chunk, top: int) -> Array:
@@ -22,10 +21,10 @@ def mean_median(chunk: Chunk, top: int) -> Array:
         gaps[:, genes] = gap * (gap > ROUNDING * (abs(mean) + chunk.moments.span[:, genes]))
 
     chunk.device.for_blocks(chunk.matrix.genes, 48 * len(chunk), subtract)
-    return largest(chunk, gaps, top)
+    return chunk.best_genes(gaps, top, relative=True)
 
 
 def amgm(chunk: Chunk, top: int) -> Array:
-    out = chunk.per_gene()
-    chunk.launch_on_tiles(log_mean_ratios, out, chunk.matrix.values, chunk.moments, chunk.training, copies=(3,))
-    return largest(chunk, out, top)
+    out = chunk.device.empty((len(chunk), chunk.width))
+    chunk.launch_on_tiles(log_mean_ratios, out, chunk.matrix.values, chunk.moments.mean, chunk.training, copies=(2,))
+    return chunk.best_genes(out, top, relative=True)

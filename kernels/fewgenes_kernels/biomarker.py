@@ -6,7 +6,7 @@ A sample's *side* is 1 for a case, -1 for a control and 0 if it does not train.
 import math
 
 from .algebra import centred
-from .exponential import decay
+from .exponential import exponential
 from .moments import Moments
 from .team import (
     Array,
@@ -40,7 +40,7 @@ def _fit_logistic(z: Array, sides: Array, intercept: float, slope: float) -> tup
         for j in packs(0, sides.shape[0]):
             x, side = load(z, j), load(sides, j)
             margin = side * (intercept + slope * x)
-            odds = decay(abs(margin))
+            odds = exponential(0.0 - abs(margin))
             likelier = side / (1.0 + odds)
             error, weight = where(margin > 0, odds * likelier, likelier), odds * likelier * likelier
             errors, tilts = errors + error, tilts + error * x

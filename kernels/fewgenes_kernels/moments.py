@@ -1,12 +1,32 @@
 """Each gene's mean, range and explained variance over each split's training rows."""
 
+import math
 from math import inf
 from typing import NamedTuple
 
 from .algebra import centred
-from .team import Array, Work, each, larger, load, packs, prefetch, problems, slot, smaller, splat, store, sync, where
+from .team import (
+    Array,
+    Pack,
+    Work,
+    each,
+    inline,
+    larger,
+    load,
+    packs,
+    prefetch,
+    problems,
+    slot,
+    smaller,
+    splat,
+    store,
+    sync,
+    team_sum,
+    where,
+)
 
 LEAST_RANGE = 1e-150  # below this, the square of a gene's scale would overflow
+NO_SPREADS, VARIANCE, FISHER = range(3)
 
 
 class Training(NamedTuple):
@@ -43,32 +63,92 @@ def load_tile(tile: Array, values: Array, problem: int) -> tuple[int, int]:
     return problem // tiles, first
 
 
-def gene_moments(work: Work, out: Moments, values: Array, training: Training, groups: int, tiles: Array) -> None:
-    """A problem is a tile of genes, for one of `groups` groups of splits. Scratch: tiles[sample, gene of the tile]."""
-    tile, classes = tiles[slot(work)], training.starts.shape[1] - 1
+@inline
+def has_gaps(tile: Array) -> bool:
+    probe = splat(0.0)
+    for j in packs(0, tile.shape[1]):
+        for i in range(tile.shape[0]):
+            probe += load(tile[i], j)
+    return math.isnan(team_sum(probe))
+
+
+@inline
+def _mean_of_known(tile: Array, j: int, labels: Array) -> Pack:
+    total, known = splat(0.0), splat(0.0)
+    for i in range(tile.shape[0]):  # in file order, as the last bit of an imputed value can decide a tie
+        if labels[i] >= 0:
+            v = load(tile[i], j)
+            total, known = total + where(v == v, v, 0.0), known + where(v == v, 1.0, 0.0)
+    return total / larger(known, 1.0)
+
+
+@inline
+def _class_sums(
+    tile: Array, j: int, rows: Array, start: int, stop: int, origin: Pack, low: Pack, high: Pack, gaps: bool
+) -> tuple[Pack, Pack, Pack, Pack]:
+    """The sum and the sum of squares of rows[start:stop] about `origin`, and the range widened by them."""
+    total, squares, more_squares = splat(0.0), splat(0.0), splat(0.0)
+    for place in range(start, stop):
+        v = load(tile[rows[place]], j)
+        z, low, high = centred(v, origin) if gaps else v - origin, smaller(v, low), larger(v, high)
+        total, squares, more_squares = total + z, more_squares, squares + z * z  # in turn, so that neither waits
+    return total, squares + more_squares, low, high
+
+
+@inline
+def _split_moments(
+    out: Moments, spreads: Array, kind: int, tile: Array, training: Training, s: int, first: int, gaps: bool
+) -> None:
+    rows, starts, classes = training.rows[s], training.starts[s], training.starts.shape[1] - 1
+    each_row, ahead = 1 / starts[classes], min(s + 1, out.mean.shape[0] - 1)
+    for array in out:  # a tile's results lie far apart
+        prefetch(array[ahead], first, first + tile.shape[1])
+    prefetch(spreads[ahead if kind else 0], first, first + tile.shape[1] if kind else 0)
+    for j in packs(0, tile.shape[1]):
+        origin = _mean_of_known(tile, j, training.labels[s]) if gaps else load(tile[rows[0]], j)
+        low, high, present = splat(inf), splat(-inf), 0.0
+        totals = all_squares = between = centres = squared_centres = variances = splat(0.0)
+        for c in range(classes):
+            if starts[c] < starts[c + 1]:
+                total, squares, low, high = _class_sums(
+                    tile, j, rows, starts[c], starts[c + 1], origin, low, high, gaps
+                )
+                share = 1 / (starts[c + 1] - starts[c])
+                centre, present = total * share, present + 1
+                totals, all_squares, between = totals + total, all_squares + squares, between + total * centre
+                centres, squared_centres = centres + centre, squared_centres + centre * centre
+                variances += squares * share - centre * centre
+        shift, varies = totals * each_row, high - low > LEAST_RANGE
+        mean, deviations = origin if gaps else origin + shift, all_squares - totals * shift
+        store(out.mean[s], first + j, where(low <= high, smaller(larger(mean, low), high), 0.0))
+        store(out.span[s], first + j, where(varies, high - low, 0.0))
+        store(out.scale[s], first + j, where(varies, 1 / larger(high - low, LEAST_RANGE), 0.0))
+        store(out.explained[s], first + j, _ratio(varies, between - totals * shift, deviations))
+        if kind == VARIANCE:
+            store(spreads[s], first + j, where(varies, deviations * each_row, 0.0))
+        elif kind == FISHER:  # both are sums over the pairs of classes
+            apart, within = present * squared_centres - centres * centres, (present - 1) * variances
+            store(spreads[s], first + j, _ratio(varies, apart * (present > 1), apart + within))
+
+
+@inline
+def _ratio(defined: Pack, part: Pack, whole: Pack) -> Pack:
+    return where(defined, part, 0.0) / where(whole > 0, whole, 1.0)
+
+
+def gene_moments(
+    work: Work, out: Moments, spreads: Array, kind: int, values: Array, training: Training, groups: int, tiles: Array
+) -> None:
+    """A problem is a tile of genes, for one of `groups` groups of splits. Scratch: tiles[sample, gene of the tile].
+
+    The same sums give spreads[split, gene] of a `kind`: the variance, or r / (1 + r) of the Fisher ratio r.
+    """
+    tile = tiles[slot(work)]
     for problem in problems(work):
         group, first = load_tile(tile, values, problem)
+        gaps = has_gaps(tile)
         for s in range(group, training.rows.shape[0], groups):
-            labels, rows, starts = training.labels[s], training.rows[s], training.starts[s]
-            for j in packs(0, tile.shape[1]):
-                total, known, low, high = splat(0.0), splat(0.0), splat(inf), splat(-inf)
-                for i in range(tile.shape[0]):  # in file order, as the mean's last bit can decide a tie
-                    if labels[i] >= 0:
-                        v = load(tile[i], j)
-                        total, known = total + where(v == v, v, 0.0), known + where(v == v, 1.0, 0.0)
-                        low, high = smaller(v, low), larger(v, high)
-                mean = where(known > 0, smaller(larger(total / larger(known, 1.0), low), high), 0.0)
-                span = where(high - low > LEAST_RANGE, high - low, 0.0)
-                scale = where(span > 0, 1 / larger(span, LEAST_RANGE), 0.0)
-                between, squares, drift = splat(0.0), splat(0.0), splat(0.0)
-                for c in range(classes):
-                    total = splat(0.0)
-                    for place in range(starts[c], starts[c + 1]):
-                        z = centred(load(tile[rows[place]], j), mean) * scale
-                        total, squares = total + z, squares + z * z
-                    between, drift = between + total * total * (1 / max(starts[c + 1] - starts[c], 1)), drift + total
-                drift = drift * drift * (1 / starts[classes])  # what rounding the mean left over
-                store(out.mean[s], first + j, mean)
-                store(out.span[s], first + j, span)
-                store(out.scale[s], first + j, scale)
-                store(out.explained[s], first + j, (between - drift) / where(span > 0, squares - drift, 1.0))
+            if gaps:  # written apart, so that the compiler drops the tests for them from the other
+                _split_moments(out, spreads, kind, tile, training, s, first, True)
+            else:
+                _split_moments(out, spreads, kind, tile, training, s, first, False)

@@ -1,11 +1,14 @@
 """Finding the few smallest or best of many values, without sorting them all."""
 
+import math
 from math import inf
 
 from .team import (
+    PAD,
     Array,
     Work,
     each,
+    inline,
     larger,
     leader,
     load,
@@ -27,6 +30,7 @@ from .team import (
 )
 
 DECIMALS = 1e10  # scores are compared at ten decimals
+LEAST = 1e-300  # stands for zero among logarithms
 
 
 def cutoff(values: Array, count: int, wanted: int, spare: int) -> float:
@@ -60,27 +64,59 @@ def cutoff(values: Array, count: int, wanted: int, spare: int) -> float:
     return high
 
 
-def best_genes(work: Work, out: Array, scores: Array, explained: Array, genes: int, keys: Array, picks: Array) -> None:
+@inline
+def _key(score: float, relative: bool) -> float:
+    """A whole number that falls as the score rises."""
+    return nearest((math.log(max(score, LEAST)) if relative else score) * -DECIMALS)
+
+
+@inline
+def _shortlist(out: Array, scores: Array, genes: int, top: int, relative: bool, negated: Array, keys: Array) -> int:
+    """List the genes that can be among the `top`: those as good as the best of half of 2 * top groups."""
+    groups = min(padded(2 * top), genes & -PAD)
+    for j in packs(0, genes):
+        store(negated, j, 0.0 - load(scores, j))
+    if groups < top:
+        return pick(out, negated, genes, inf)
+    for j in packs(0, groups):
+        best = load(scores, j)
+        for start in range(groups, genes - groups + 1, groups):
+            best = larger(load(scores, start + j), best)
+        store(keys, j, best)
+    sync()
+    for group in each(0, groups):
+        keys[group] = _key(keys[group], relative)
+    floor = (cutoff(keys, groups, top, top // 4) + 2) / -DECIMALS
+    if relative:
+        floor = math.exp(floor) if floor > math.log(LEAST) else -inf
+    return pick(out, negated, genes, -floor)
+
+
+def best_genes(
+    work: Work, out: Array, scores: Array, relative: bool, explained: Array, genes: int, keys: Array, lists: Array
+) -> None:
     """out[split] = the best genes in order: by score, then by explained variance, then the earlier one.
 
-    Scores lie within ±100,000. Scratch: keys[2, padded genes], picks[genes].
+    Scores lie within ±100,000, or else are `relative`: not negative, and compared by their logarithms.
+    Scratch: keys[2, padded genes], lists[2, genes + 1].
     """
-    key, second, picked, top = keys[slot(work), 0], keys[slot(work), 1], picks[slot(work)], out.shape[1]
+    key, second, top = keys[slot(work), 0], keys[slot(work), 1], out.shape[1]
+    listed, picked = lists[slot(work), 0], lists[slot(work), 1]
     for s in problems(work):
-        for j in packs(0, genes):
-            store(key, j, nearest(load(scores[s], j) * -DECIMALS))
+        count = _shortlist(listed, scores[s], genes, top, relative, key, second)
+        for q in each(0, count):
+            key[q], second[q] = _key(scores[s, listed[q]], relative), _key(explained[s, listed[q]], False)
         for level in range(2):
             sync()
-            limit = cutoff(key, genes, top, 0)
-            for j in packs(0, genes):  # only the genes at the limit are still undecided
-                tie_break = nearest(load(explained[s], j) * -DECIMALS) if level == 0 else positions(j)
-                v = load(key, j)
+            limit = cutoff(key, count, top, 0)
+            for j in packs(0, count):  # only the genes at the limit are still undecided
+                v, tie_break = load(key, j), load(second, j) if level == 0 else positions(j)
                 store(key, j, where(v < limit, -2 * DECIMALS, where(v == limit, tie_break, inf)))
         sync()
-        pick(picked, key, genes, cutoff(key, genes, top, 0))
+        pick(picked, key, count, cutoff(key, count, top, 0))
         for q in each(0, padded(top)):
-            key[q] = nearest(scores[s, picked[q]] * DECIMALS) if q < top else -inf
-            second[q] = nearest(explained[s, picked[q]] * DECIMALS) if q < top else -inf
+            key[q] = -_key(scores[s, listed[picked[q]]], relative) if q < top else -inf
+            second[q] = -_key(explained[s, listed[picked[q]]], False) if q < top else -inf
         sync()
         for q in range(top):
             ahead = splat(0.0)
@@ -90,7 +126,7 @@ def best_genes(work: Work, out: Array, scores: Array, explained: Array, genes: i
                 ahead += where(v == key[q], on_tie, where(v > key[q], 1.0, 0.0))
             place = int(team_sum(ahead))
             if leader():
-                out[s, place] = picked[q]
+                out[s, place] = listed[picked[q]]
         sync()
 
 

@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 
 PAD = 8
 NARROW_PAD = 16  # the same for rows of int16
+WARP = 32  # the fewest lanes in a team on a GPU
 MOST_LANES = 256  # so that a GPU can give each lane all 255 registers
 
 Array = Any
@@ -184,6 +185,16 @@ def square_root(values: Pack) -> Pack:
 def nearest(values: Pack) -> Pack:
     """The nearest whole numbers, halves going to the even one."""
     return round(values, 0)
+
+
+def power_of_two(whole: Pack) -> Pack:
+    """For whole numbers within ±1,022."""
+    return math.ldexp(1.0, int(whole))
+
+
+def binary_exponent(values: Pack) -> Pack:
+    """floor(log2(values)), for positive values that are not subnormal."""
+    return math.frexp(values)[1] - 1.0
 
 
 def popcount(word: int) -> int:

@@ -47,6 +47,9 @@ class StandIn(Cuda):
         self.xp, self.description, self.teams, self.memory = strict_xp, "a stand-in", teams, memory
         self.launches = [] if record else None
 
+    def empty(self, shape, dtype=np.float64):
+        return self.xp.full(shape, -7e77, dtype)  # so that a place that is never written shows
+
     def launch(self, kernel, problems, *args, **options):
         self._scratch = [isinstance(a, Scratch) or (isinstance(a, tuple) and isinstance(a[0], Scratch)) for a in args]
         super().launch(kernel, problems, *args, **options)

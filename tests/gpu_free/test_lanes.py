@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fewgenes_gpu as fg
-from fewgenes_gpu.devices.base import map_arguments
+from fewgenes_gpu.devices.base import arguments_in
 from fewgenes_kernels import ordering
 from fewgenes_kernels.svm import solver
 
@@ -18,9 +18,7 @@ from .stand_in import StandIn, one_lane
 
 
 def arrays_in(value):
-    found = []
-    map_arguments(lambda item: found.append(item) if isinstance(item, np.ndarray) else None, value)
-    return found
+    return [item for item in arguments_in(value) if isinstance(item, np.ndarray)]
 
 
 def assert_same_answer(kernel, problems, teams, lanes, args, scratch, **options):

@@ -11,7 +11,7 @@ import fewgenes_gpu as fg
 from fewgenes_gpu.engine.chunk import Chunk
 from fewgenes_gpu.rankers import consensus
 from fewgenes_kernels.chance import derived, uniform
-from fewgenes_kernels.exponential import decay
+from fewgenes_kernels.exponential import LOWEST, exponential, logarithm
 
 from ..naive import best_first, imputed, scaled
 from ..studies import planted
@@ -147,9 +147,12 @@ def test_scores_of_fitted_panels():
     np.testing.assert_allclose(radial.classify(new)[1][:, 1], machine.decision_function(queries), atol=1e-5)
 
 
-def test_the_exponential():
-    x = np.r_[np.linspace(0, 50, 2001), 1e300, np.inf]
-    np.testing.assert_allclose(list(map(decay, x)), np.exp(-x), rtol=0, atol=1e-14)
+def test_the_exponential_and_the_logarithm():
+    x = np.linspace(LOWEST, 700, 4001)
+    np.testing.assert_allclose(list(map(exponential, x)), np.exp(x), rtol=1e-15)
+    assert exponential(-np.inf) == exponential(LOWEST)
+    x = np.r_[np.exp(x), np.linspace(0.5, 2, 1001)]
+    np.testing.assert_allclose(list(map(logarithm, x)), np.log(x), rtol=1e-15)
 
 
 def test_random_numbers_are_uniform_and_unrelated():

@@ -1,7 +1,7 @@
 """The pairwise SVMs with the kernel exp(-gamma |x - z|**2). Each size has a gamma of its own."""
 
 from ..algebra import Genes, column_product, fill, update_rows
-from ..exponential import decay
+from ..exponential import exponential
 from ..team import Array, Work, each, inline, larger, leader, load, packs, padded, problems, slot, store, sync
 from .classifier import Machines, cast_votes, start_pair
 from .solver import intercept, solve
@@ -19,7 +19,7 @@ def _set_kernel(svm: Svm, size: int, products: Array, gamma: float, count: int) 
     for i in range(size):
         for j in packs(0, size):
             distance = larger((load(lengths, j) + lengths[i]) - 2.0 * load(products[i], j), 0.0)
-            store(svm.gram[i], j, decay(gamma * distance))
+            store(svm.gram[i], j, exponential(-gamma * distance))
     for j in packs(0, size):
         labels = load(vectors[LOW], j) + load(vectors[HIGH], j)
         store(vectors[GRADIENT], j, labels - column_product(vectors[BETA], svm.gram, 0, size, j))
@@ -76,6 +76,6 @@ def radial_vote(
                         gap = load(queries[panel, gene], j) - support[panel, gene, v]
                         distance += gap * gap
                     store(distances[v], j, distance)
-                    store(similarities[v], j, decay(gammas[panel, k] * distance))
+                    store(similarities[v], j, exponential(-gammas[panel, k] * distance))
             count = counts[panel, k]
             cast_votes(out[panel, k], machines, panel, k, similarities)

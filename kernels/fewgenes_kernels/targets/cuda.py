@@ -14,11 +14,11 @@ from numba.cuda import libdevice
 from numba.cuda.core import config, event
 from numba.cuda.extending import intrinsic
 
-from ..team import MOST_LANES, Array, padded, team_size
+from ..team import MOST_LANES, WARP, Array, padded, team_size
 from .build import Builder, Kernel, announcing, with_disk_cache
 from .views import as_views, with_views
 
-WARP, EVERYONE = 32, 0xFFFFFFFF
+EVERYONE = 0xFFFFFFFF
 # One number for each warp. It is dynamic shared memory, as a static array in a helper may be linked twice.
 SHARED_BYTES = 8 * MOST_LANES // WARP
 config.CUDA_LOW_OCCUPANCY_WARNINGS = 0  # a small sweep has few problems, which users cannot help

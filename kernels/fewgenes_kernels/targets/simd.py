@@ -226,6 +226,27 @@ def nearest(_: Any, values: Any) -> Any:
     return _number(values)(_number(values)), lambda c, b, s, args: _call(b, "rint", args[0])
 
 
+# Adding 2**52 to a whole number leaves it in the lowest bits. A double's exponent lies above those 52, plus 1023.
+WORDS = ir.VectorType(ir.IntType(64), WIDTH)
+_SHIFT, _BIASED = WORDS([52] * WIDTH), REALS.llvm([2.0**52 + 1023] * WIDTH)
+
+
+@_primitive
+def power_of_two(_: Any, whole: Any) -> Any:
+    return REALS(REALS), lambda c, b, s, args: b.bitcast(
+        b.shl(b.bitcast(b.fadd(args[0], _BIASED), WORDS), _SHIFT), REALS.llvm
+    )
+
+
+@_primitive
+def binary_exponent(_: Any, values: Any) -> Any:
+    def emit(c: Any, b: Any, s: Any, args: Any) -> Any:
+        bits = b.or_(b.lshr(b.bitcast(args[0], WORDS), _SHIFT), b.bitcast(REALS.llvm([2.0**52] * WIDTH), WORDS))
+        return b.fsub(b.bitcast(bits, REALS.llvm), _BIASED)
+
+    return REALS(REALS), emit
+
+
 @_primitive
 def popcount(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda c, b, s, args: b.ctpop(args[0])
