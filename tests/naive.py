@@ -87,7 +87,7 @@ def fcbf(A, y):
 
 def svm_weights(z, positive):
     """LIBSVM holds its kernel in float32, so its free duals are solved for again in float64."""
-    model, sign = SVC(kernel="linear", tol=1e-9).fit(z, positive), np.where(positive, 1.0, -1.0)
+    model, sign = SVC(kernel="precomputed", tol=1e-9).fit(z @ z.T, positive), np.where(positive, 1.0, -1.0)
     beta = np.zeros(len(z))
     beta[model.support_] = model.dual_coef_[0]
     free = (abs(beta) > 1e-7) & (abs(beta) < 1 - 1e-7)

@@ -100,9 +100,10 @@ def test_the_screen_never_rules_out_a_cut(monkeypatch):
         np.testing.assert_array_equal(screened.cuts.places, every_gene.places)
 
 
-def test_a_factor_of_several_bands():
-    X, y = planted((100, 80), genes=400, effect=0.5)
-    result = fg.sweep(X, y, splits=[[0, 1]], rankers="svm-rfe", classifiers="knn", sizes=[400])
+@pytest.mark.parametrize(("samples", "genes"), [((100, 80), 400), ((330, 310), 2400)])
+def test_a_factor_of_several_bands_and_one_that_outlasts_its_step(samples, genes):
+    X, y = planted(samples, genes, effect=0.5)
+    result = fg.sweep(X, y, splits=[[0, 1]], rankers="svm-rfe", classifiers="knn", sizes=[genes])
     assert result.ranking("svm-rfe").tolist() == naive.svm_rfe(X[2:], np.unique(y[2:], return_inverse=True)[1])
 
 

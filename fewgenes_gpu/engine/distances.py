@@ -5,7 +5,7 @@ Most genes have the same range in a split as in all samples. Their sum is made o
 
 import numpy as np
 
-from fewgenes_kernels.distances import BATCH, DEPTH, TILE, Base, refill_gaps, sample_distances
+from fewgenes_kernels.distances import BATCH, DEPTH, Base, refill_gaps, sample_distances
 from fewgenes_kernels.team import Array
 
 from ..devices import Scratch
@@ -15,10 +15,14 @@ from .splits import Splits
 
 
 def _add(chunk: Chunk, out: Array, base: Base, squared: bool) -> None:
-    side = -(-out.shape[1] // TILE)
+    for most in (256, 128, 64):  # large tiles read the matrix least often, but there must be enough to fill the device
+        tile = min(most, out.shape[1])
+        side = -(-out.shape[1] // tile)
+        if (problems := len(chunk) * side * (side + 1) // 2) >= 4 * chunk.device.teams:
+            break
     arrays = out, chunk.matrix.values, chunk.moments.mean, chunk.moments.scale, base
-    scratch = Scratch((TILE, TILE)), Scratch((2, DEPTH, TILE)), Scratch((BATCH,)), Scratch((BATCH + 1,), np.int32)
-    chunk.device.launch(sample_distances, len(chunk) * side * (side + 1) // 2, *arrays, squared, *scratch)
+    scratch = Scratch((tile + 2, tile)), Scratch((2, DEPTH, tile)), Scratch((BATCH,)), Scratch((BATCH + 1,), np.int32)
+    chunk.device.launch(sample_distances, problems, *arrays, squared, *scratch)
 
 
 def _base(matrix: Matrix, squared: bool) -> Base:

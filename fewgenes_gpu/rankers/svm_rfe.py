@@ -37,9 +37,10 @@ def rank(chunk: Chunk, top: int) -> Array:
     )
     scratch = Chain(
         rough=Scratch((genes + 4, narrow), np.int16),
-        rough_duals=Scratch((narrow,), np.int16),
+        rough_duals=Scratch((2, narrow), np.int16),
         keys=Scratch((2, padded(genes))),
         lists=Scratch((4, padded(genes)), np.int32),
+        copied=Scratch((1,), np.int32),
     )
     device.launch(
         eliminate,

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from .team import (
+    PAD,
     Array,
     Pack,
     crew_packs,
     crews,
     double_packs,
+    each,
     inline,
     load,
     next_pack,
@@ -37,6 +39,14 @@ def centred(values: Pack, centre: Pack) -> Pack:
 def fill(row: Array, count: int, value: float) -> None:
     for j in packs(0, count):
         store(row, j, splat(value))
+
+
+def mirror(matrix: Array, size: int) -> None:
+    """Copy the upper triangle to the lower, but for the blocks of PAD on the diagonal."""
+    for i in range(0, size, PAD):
+        for j in each(0, i):
+            for k in range(PAD):
+                matrix[i + k, j] = matrix[j, i + k]
 
 
 def row_products(out: Array, matrix: Array, rows: int, vector: Array, width: int, reach: int) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .algebra import centred, fill
 from .team import (
     Array,
+    Pack,
     Work,
     double_packs,
     each,
@@ -17,6 +18,7 @@ from .team import (
     prefetch,
     problems,
     slot,
+    smaller,
     splat,
     square_root,
     store,
@@ -24,7 +26,6 @@ from .team import (
     where,
 )
 
-TILE = 64  # samples along each side of a problem
 DEPTH = 32  # genes handled in one pass over a tile
 BATCH = 4096  # genes searched at once for those that need adding
 
@@ -61,19 +62,35 @@ def refill_gaps(work: Work, out: Array, values: Array, mean: Array, base: Base, 
 
 
 @inline
+def _overlap(a: Pack, b: Pack, squared: bool) -> Pack:
+    """Either distance is overlap(a, a) + overlap(b, b) - 2 overlap(a, b), which takes one operation fewer a pair.
+
+    For Manhattan the genes are doubled, so that the sum is a fused product and does not wait for the adders.
+    """
+    return a * b if squared else 0.5 * smaller(a, b)
+
+
+@inline
+def _scale_gene(
+    out: Array, own: Array, values: Array, first: int, count: int, mean: float, factor: float, squared: bool
+) -> None:
+    for j in packs(0, count):
+        z = centred(load(values, first + j), mean) * factor
+        store(out, j, z)
+        store(own, j, load(own, j) + _overlap(z, z, squared))
+
+
+@inline
 def _add_packs(out: Array, i: int, j: int, k: int, left: Array, right: Array, depth: int, squared: bool) -> None:
     a0, a1, a2, a3 = load(out[i], j), load(out[i + 1], j), load(out[i + 2], j), load(out[i + 3], j)
     b0, b1, b2, b3 = load(out[i], k), load(out[i + 1], k), load(out[i + 2], k), load(out[i + 3], k)
     for t in range(depth):
         c, u, v = left[t], load(right[t], j), load(right[t], k)
-        u0, u1, u2, u3 = u - c[i], u - c[i + 1], u - c[i + 2], u - c[i + 3]
-        v0, v1, v2, v3 = v - c[i], v - c[i + 1], v - c[i + 2], v - c[i + 3]
-        if squared:
-            a0, a1, a2, a3 = a0 + u0 * u0, a1 + u1 * u1, a2 + u2 * u2, a3 + u3 * u3
-            b0, b1, b2, b3 = b0 + v0 * v0, b1 + v1 * v1, b2 + v2 * v2, b3 + v3 * v3
-        else:
-            a0, a1, a2, a3 = a0 + abs(u0), a1 + abs(u1), a2 + abs(u2), a3 + abs(u3)
-            b0, b1, b2, b3 = b0 + abs(v0), b1 + abs(v1), b2 + abs(v2), b3 + abs(v3)
+        c0, c1, c2, c3 = c[i], c[i + 1], c[i + 2], c[i + 3]
+        a0, a1 = a0 + _overlap(u, c0, squared), a1 + _overlap(u, c1, squared)
+        a2, a3 = a2 + _overlap(u, c2, squared), a3 + _overlap(u, c3, squared)
+        b0, b1 = b0 + _overlap(v, c0, squared), b1 + _overlap(v, c1, squared)
+        b2, b3 = b2 + _overlap(v, c2, squared), b3 + _overlap(v, c3, squared)
     store(out[i], j, a0)
     store(out[i + 1], j, a1)
     store(out[i + 2], j, a2)
@@ -86,7 +103,7 @@ def _add_packs(out: Array, i: int, j: int, k: int, left: Array, right: Array, de
 
 @inline
 def _add_genes(out: Array, i: int, stop: int, left: Array, right: Array, depth: int, squared: bool) -> None:
-    """Add `depth` genes to the distances from samples i to i + 3 of `left` to the first `stop` of `right`."""
+    """Add `depth` genes to the overlaps of samples i to i + 3 of `left` with the first `stop` of `right`."""
     for j in double_packs(0, stop):
         k = next_pack(j, stop)
         if k > j:
@@ -103,36 +120,37 @@ def sample_distances(
 
     Only genes whose scale exceeds the base's are visited, so no large term is ever subtracted. `out` comes with the
     result of `refill_gaps`. A problem is one tile of one split's lower triangle.
-    Scratch: sums[TILE, TILE], panels[2, DEPTH, TILE], extras[BATCH], picks[BATCH].
+    Scratch: sums[tile + 2, tile], panels[2, DEPTH, tile], extras[BATCH], picks[BATCH].
     """
     total, extra, picked = sums[slot(work)], extras[slot(work)], picks[slot(work)]
     genes, width = values.shape
-    side = (width + TILE - 1) // TILE
+    tile = total.shape[1]
+    side = (width + tile - 1) // tile
     for problem in problems(work):
         s, row, column = problem // (side * (side + 1) // 2), 0, problem % (side * (side + 1) // 2)
         while column > row:
             row, column = row + 1, column - row - 1
-        top, edge, diagonal = row * TILE, column * TILE, row == column
-        height, across = min(TILE, width - top), min(TILE, width - edge)
+        top, edge, diagonal = row * tile, column * tile, row == column
+        height, across = min(tile, width - top), min(tile, width - edge)
         left, right = panels[slot(work), 0], panels[slot(work), 0 if diagonal else 1]
         sync()
-        for i in range(height):
-            fill(total[i], TILE, 0.0)
+        own_left, own_right = total[tile], total[tile if diagonal else tile + 1]
+        for i in range(tile + 2):
+            fill(total[i], tile, 0.0)
         for first in range(0, genes, BATCH):
             count = min(BATCH, genes - first)
             for j in packs(0, count):  # negated, for `pick`
                 mine, shared = load(scale[s], first + j), load(base.scale, first + j)
                 more = larger(mine - shared, splat(0.0))
-                store(extra, j, 0.0 - (square_root(more * (mine + shared)) if squared else more))
+                store(extra, j, 0.0 - (square_root(more * (mine + shared)) if squared else 2 * more))
             count = pick(picked, extra, count, -5e-324)
             for start in range(0, count, DEPTH):
                 depth = min(DEPTH, count - start)
                 for t in range(depth):
                     gene, factor = first + picked[start + t], extra[picked[start + t]]
-                    for j in packs(0, height):
-                        store(left[t], j, centred(load(values[gene], top + j), mean[s, gene]) * factor)
-                    for j in packs(0, 0 if diagonal else across):
-                        store(right[t], j, centred(load(values[gene], edge + j), mean[s, gene]) * factor)
+                    _scale_gene(left[t], own_left, values[gene], top, height, mean[s, gene], factor, squared)
+                    if not diagonal:
+                        _scale_gene(right[t], own_right, values[gene], edge, across, mean[s, gene], factor, squared)
                 sync()
                 for i in range(0, height, 4):
                     for t in range(start + DEPTH + i * DEPTH // height, start + DEPTH + (i + 4) * DEPTH // height):
@@ -148,4 +166,5 @@ def sample_distances(
         for i in range(height):
             for j in each(0, i + 1 if diagonal else across):
                 a, b = top + i, edge + j
-                out[s, a, b] = out[s, b, a] = total[i, j] + base.distances[a, b] + (out[s, a, b] + out[s, b, a])
+                added = max(own_left[i] + own_right[j] - 2 * total[i, j], 0.0) if a != b else 0.0
+                out[s, a, b] = out[s, b, a] = added + base.distances[a, b] + (out[s, a, b] + out[s, b, a])

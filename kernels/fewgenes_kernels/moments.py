@@ -86,13 +86,15 @@ def _mean_of_known(tile: Array, j: int, labels: Array) -> Pack:
 def _class_sums(
     tile: Array, j: int, rows: Array, start: int, stop: int, origin: Pack, low: Pack, high: Pack, gaps: bool
 ) -> tuple[Pack, Pack, Pack, Pack]:
-    """The sum and the sum of squares of rows[start:stop] about `origin`, and the range widened by them."""
-    total, squares, more_squares = splat(0.0), splat(0.0), splat(0.0)
+    """The mean and the sum of squares of rows[start:stop] about `origin`, and the range widened by them."""
+    share, centre, more_centre = 1 / (stop - start), splat(0.0), splat(0.0)
+    squares, more_squares = splat(0.0), splat(0.0)
     for place in range(start, stop):
         v = load(tile[rows[place]], j)
         z, low, high = centred(v, origin) if gaps else v - origin, smaller(v, low), larger(v, high)
-        total, squares, more_squares = total + z, more_squares, squares + z * z  # in turn, so that neither waits
-    return total, squares + more_squares, low, high
+        centre, more_centre = more_centre, centre + z * share  # in turn, so that neither waits
+        squares, more_squares = more_squares, squares + z * z
+    return centre + more_centre, squares + more_squares, low, high
 
 
 @inline
@@ -110,14 +112,14 @@ def _split_moments(
         totals = all_squares = between = centres = squared_centres = variances = splat(0.0)
         for c in range(classes):
             if starts[c] < starts[c + 1]:
-                total, squares, low, high = _class_sums(
+                centre, squares, low, high = _class_sums(
                     tile, j, rows, starts[c], starts[c + 1], origin, low, high, gaps
                 )
-                share = 1 / (starts[c + 1] - starts[c])
-                centre, present = total * share, present + 1
+                count = starts[c + 1] - starts[c]
+                total, present = centre * count, present + 1
                 totals, all_squares, between = totals + total, all_squares + squares, between + total * centre
                 centres, squared_centres = centres + centre, squared_centres + centre * centre
-                variances += squares * share - centre * centre
+                variances += squares * (1 / count) - centre * centre
         shift, varies = totals * each_row, high - low > LEAST_RANGE
         mean, deviations = origin if gaps else origin + shift, all_squares - totals * shift
         store(out.mean[s], first + j, where(low <= high, smaller(larger(mean, low), high), 0.0))

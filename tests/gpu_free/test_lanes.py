@@ -9,7 +9,7 @@ import pytest
 import fewgenes_gpu as fg
 from fewgenes_gpu.devices.base import arguments_in
 from fewgenes_kernels import ordering
-from fewgenes_kernels.svm import solver
+from fewgenes_kernels.svm import screen, solver, state
 
 from ..studies import planted
 from .launches import all_kernels, launch_of
@@ -31,6 +31,7 @@ def assert_same_answer(kernel, problems, teams, lanes, args, scratch, **options)
             np.testing.assert_allclose(b, a, rtol=1e-7, atol=1e-7, err_msg=name)
             changed |= not np.array_equal(old, b, equal_nan=True)
     assert changed, "the launch did nothing"
+    return dict(zip(names, together, strict=True))
 
 
 @pytest.mark.parametrize("kernel", all_kernels(), ids=lambda kernel: kernel.__name__)
@@ -54,6 +55,17 @@ def test_the_fallback_solver(monkeypatch):
     fg.sweep(X, y, splits=1, rankers="relieff", classifiers="svm", sizes=[2, 3], device=device)
     monkeypatch.setattr(solver, "ROUNDS", 0)  # compiled code keeps its own value, so SMO is held against the active set
     assert_same_answer(*next(launch for launch in device.launches if launch[0].__name__ == "fit_pairs"))
+
+
+def test_the_ways_for_many_samples(monkeypatch):
+    X, y = planted(samples=(4, 3), genes=17, informative=2)
+    device = StandIn(teams=1, record=True)
+    fg.sweep(X, y, splits=1, rankers="svm-rfe", classifiers="knn", sizes=[17], device=device)
+    monkeypatch.setattr(solver, "FACTOR_ROUNDS", 10)
+    monkeypatch.setattr(screen, "FEW_SAMPLES", 0)
+    after = assert_same_answer(*next(launch for launch in device.launches if launch[0].__name__ == "eliminate"))
+    assert after["svms"].vectors[0, state.SEARCH].any()
+    assert after["chains"].rough_duals[0, 1].any()
 
 
 def test_a_missing_barrier_is_caught():

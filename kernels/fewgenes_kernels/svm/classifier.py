@@ -5,8 +5,9 @@ from typing import NamedTuple
 from ..algebra import Genes, fill, update_rows
 from ..team import Array, Work, each, inline, leader, load, packs, padded, problems, slot, splat, store, sync, where
 from .gram import change_genes, forget_genes
-from .solver import intercept, set_label, solve
-from .state import BETA, FREE, Svm, svm_in
+from .smo import intercept
+from .solver import solve
+from .state import BETA, FREE, Svm, set_label, svm_in
 
 UNDECIDED = 1e-9  # a decision value this near zero is a tie, which goes to the earlier class
 
@@ -71,7 +72,7 @@ def fit_pairs(
             if counts[panel, k] > count:
                 change_genes(svm, size, genes, count, counts[panel, k], False)
                 count = counts[panel, k]
-                if not solve(svm, size, genes, count):
+                if solve(svm, size, genes, count, 0) < 0:
                     if leader():
                         failures[panel, pair] = 1
                     break

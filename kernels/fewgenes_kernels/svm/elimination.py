@@ -4,25 +4,19 @@ Every step screens the weights in 16 bits, with a bound on the error, and then w
 could be among the lightest. The screen therefore never changes which genes leave.
 """
 
-import math
 from typing import NamedTuple
 
-from ..algebra import Genes, centred
+from ..algebra import Genes
 from ..moments import Moments, Training
 from ..ordering import cutoff
 from ..team import (
     Array,
     Work,
     copy_narrow,
-    crews,
     each,
     inline,
-    larger,
     leader,
     load,
-    narrow_packs,
-    narrow_product,
-    narrow_zero,
     nearest,
     packs,
     pick,
@@ -30,16 +24,14 @@ from ..team import (
     slot,
     splat,
     store,
-    store_narrow,
-    store_sums,
     sync,
-    team_max,
     team_sum,
     where,
 )
 from .gram import change_genes, forget_genes, triangle_pays, weigh_genes
-from .solver import set_label, solve
-from .state import BETA, DEPTH, FREE, HIGH, LOW, SPARE, STAMP, Svm, svm_in
+from .screen import levels_for, round_genes, screen
+from .solver import solve
+from .state import DEPTH, FREE, HIGH, LOW, SPARE, STAMP, Svm, set_label, svm_in
 
 TIE = 1e-11  # weights tie when they agree to this share of the duals' total size
 REFRESH = 64  # the Gram matrix is made afresh when the genes have shrunk by this factor
@@ -49,14 +41,17 @@ class Chain(NamedTuple):
     """Scratch arrays, zero at first."""
 
     rough: Array  # int16 [genes + 4, narrow-padded samples]: the remaining genes, in the order of the list
-    rough_duals: Array  # int16 [narrow-padded samples]
+    rough_duals: Array  # int16 [2, narrow-padded samples]
     keys: Array  # [2, padded genes]
     lists: Array  # [4, genes]
+    copied: Array  # [1]: the split whose columns the team has copied, plus one
 
 
 @inline
 def _chain_in(scratch: Chain, slot: int) -> Chain:
-    return Chain(scratch.rough[slot], scratch.rough_duals[slot], scratch.keys[slot], scratch.lists[slot])
+    return Chain(
+        scratch.rough[slot], scratch.rough_duals[slot], scratch.keys[slot], scratch.lists[slot], scratch.copied[slot]
+    )
 
 
 @inline
@@ -102,38 +97,12 @@ def _copy_columns(out: Array, values: Array, columns: Array) -> None:
 
 
 @inline
-def _screen(svm: Svm, size: int, chain: Chain, count: int, levels: float) -> tuple[float, float, float]:
-    """Put rough sizes of the weights in `keys`. Returns their unit, a bound on their error, and the duals' total."""
-    beta, rough, duals, keys = svm.vectors[BETA], chain.rough, chain.rough_duals, chain.keys[0]
-    mass, largest, support = splat(0.0), splat(0.0), splat(0.0)
-    for j in packs(0, size):
-        v = abs(load(beta, j))
-        mass, largest, support = mass + v, larger(v, largest), support + where(v > 0, 1.0, 0.0)
-    total, used = team_sum(mass) + 1e-100, team_sum(support)
-    factor = min(32767 / (team_max(largest) + 1e-100), (2.0**31 / levels - size) / total)  # so that sums fit 32 bits
-    for j in packs(0, size):
-        store_narrow(duals, j, nearest(load(beta, j) * factor))
-    sync()
-    for r in crews(count):
-        a = b = c = d = narrow_zero()
-        for j in narrow_packs(rough.shape[1]):
-            a, b = a + narrow_product(rough[r], duals, j), b + narrow_product(rough[r + 1], duals, j)
-            c, d = c + narrow_product(rough[r + 2], duals, j), d + narrow_product(rough[r + 3], duals, j)
-        store_sums(keys, r, a, b, c, d)
-    sync()
-    for j in packs(0, count):
-        store(keys, j, abs(load(keys, j)))
-    sync()
-    return 1 / (factor * levels), 0.5 * (factor * total + used * levels) + used, total
-
-
-@inline
 def _drop_lightest(
     svm: Svm, size: int, genes: Genes, chain: Chain, count: int, drop: int, levels: float, out: Array
 ) -> None:
     """Move the `drop` lightest of the first `count` listed genes behind the rest, and enter them in the ranking."""
     keys, listed, near, named, leaving = chain.keys[0], genes.listed, chain.lists[1], chain.lists[2], chain.lists[3]
-    unit, error, total = _screen(svm, size, chain, count, levels)
+    unit, error, total = screen(chain.keys, svm, size, chain.rough, chain.rough_duals, count, levels)
     margin = 2 * error + 2 * TIE * total / unit
     limit = cutoff(keys, count, drop, drop // 8) + margin
     found = pick(near, keys, count, limit)
@@ -180,9 +149,9 @@ def eliminate(
     columns[split] lists the samples that the chain works on, then -1. If they are fewer than all, they are
     copied to the scratch copies[gene, column]. Otherwise `copies` is values[None].
     """
-    total, size, copied = values.shape[0], columns.shape[1], -1
+    total, size = values.shape[0], columns.shape[1]
     copying = size < values.shape[1]
-    levels = math.floor(math.sqrt(2.0**31 / size))  # balances the genes' rounding against the duals'
+    levels = levels_for(size)
     for problem in problems(work):
         svm, chain, matrix = svm_in(svms, slot(work)), _chain_in(chains, slot(work)), copies[slot(work) * copying]
         s, positive = problem // out.shape[1], problem % out.shape[1]
@@ -190,20 +159,19 @@ def eliminate(
         if starts[positive] == starts[positive + 1]:
             continue
         sync()
-        if copying and copied != s:
-            _copy_columns(matrix, values, columns[s])
-            copied = s
         _start(svm, size, distances[s], columns[s], training.labels[s], positive, starts[starts.shape[0] - 1], total)
-        for gene in range(total):
-            row, centre, scale = matrix[gene], genes.centre[gene], genes.scale[gene] * levels
-            for j in packs(0, size):
-                trains = load(svm.vectors[LOW], j) < load(svm.vectors[HIGH], j)
-                store_narrow(chain.rough[gene], j, where(trains, nearest(centred(load(row, j), centre) * scale), 0.0))
+        if copying and chain.copied[0] != s + 1:
+            _copy_columns(matrix, values, columns[s])
+            sync()
+            if leader():
+                chain.copied[0] = s + 1
+        round_genes(chain.rough, svm, size, genes, levels)
         for gene in each(0, total):
             genes.listed[gene] = gene
-        count, fresh, whole = total, total, True
+        count, fresh, whole, places = total, total, True, 0
         while count > 1:
-            if not solve(svm_in(svms, slot(work)), size, genes, count):
+            places = solve(svm_in(svms, slot(work)), size, genes, count, places)
+            if places < 0:
                 if leader():
                     failures[s, positive] = 1
                 break

@@ -7,7 +7,7 @@ A sample that leaves keeps its place, as a row and a column of zeros, until the 
 
 import math
 
-from ..algebra import column_product, fill, row_products, update_rows
+from ..algebra import fill, row_products, update_rows
 from ..team import (
     PAD,
     Array,
@@ -27,8 +27,10 @@ from ..team import (
     where,
 )
 from .state import (
+    BALANCE,
     BETA,
     CEILING,
+    DIRECTION,
     ERRORS,
     FLOOR,
     FREE,
@@ -40,11 +42,13 @@ from .state import (
     SPARE,
     SPARE2,
     SPARE3,
+    SPARE4,
     VALUE,
     Svm,
 )
 
 BAND = 64  # rows factorised together, so that large factors are read from cache
+CANCELLING = 1e4  # from this condition on, DIRECTION and BALANCE are made afresh, not updated
 RIDGE = 1e-11  # added to each squared pivot: a singular direction is then so long that it runs into a bound
 
 
@@ -125,6 +129,19 @@ def _finish_rows(svm: Svm, r: int, count: int, width: int) -> None:
     sync()
 
 
+def transpose_times(svm: Svm, places: int, given: int, result: int) -> None:
+    """From the last rows up, as those are still in cache after a product with R itself."""
+    weights, out, inverse = svm.vectors[given], svm.vectors[result], svm.inverse
+    sync()
+    fill(out, places + 1, 0.0)
+    for r in range((places - 1) & -4, -1, -4):
+        a, b, c, d = weights[r], weights[r + 1], weights[r + 2], weights[r + 3]
+        for j in packs(0, r + 4):
+            total = load(out, j) + a * load(inverse[r], j) + b * load(inverse[r + 1], j)
+            store(out, j, total + (c * load(inverse[r + 2], j) + d * load(inverse[r + 3], j)))
+    sync()
+
+
 def factorise(svm: Svm, size: int) -> int:
     """Give the free samples places, and make R, ERRORS and ONES from nothing. Returns the number of places."""
     vectors, upper, sample_at = svm.vectors, svm.upper, svm.indices[SAMPLE_AT]
@@ -141,13 +158,14 @@ def factorise(svm: Svm, size: int) -> int:
             if r > top:
                 _subtract_finished(svm, r, r + 4, top, r, extra + 2)
             _finish_rows(svm, r, count, extra + 2)
-    for row in range(VALUE, ONES + 1):
+    for row in range(VALUE, BALANCE + 1):
         fill(vectors[row], count, 0.0)
     sync()
     for p in each(0, count):
         _seat(vectors, p, sample_at[p])
         vectors[ERRORS, p], vectors[ONES, p] = upper[p, extra], upper[p, extra + 1]
-    sync()
+    transpose_times(svm, count, ERRORS, DIRECTION)
+    transpose_times(svm, count, ONES, BALANCE)
     return count
 
 
@@ -156,7 +174,7 @@ def admit(svm: Svm, place: int, i: int, error: float) -> float:
     vectors, inverse, sample_at = svm.vectors, svm.inverse, svm.indices[SAMPLE_AT]
     column, solved = vectors[SPARE], vectors[SPARE2]
     if place % PAD == 0:  # a new pack of places
-        for row in range(VALUE, ONES + 1):
+        for row in range(VALUE, BALANCE + 1):
             for j in packs(place, place + 1):
                 store(vectors[row], j, splat(0.0))
     for p in each(0, place):
@@ -172,9 +190,12 @@ def admit(svm: Svm, place: int, i: int, error: float) -> float:
         with_ones += v * load(vectors[ONES], j)
     root = _inverse_root(svm.gram[i, i] + 1 - team_sum(squares))
     error, one = (error - team_sum(with_errors)) * root, (1 - team_sum(with_ones)) * root
+    transpose_times(svm, place, SPARE2, SPARE3)
     for j in packs(0, place + 1):
-        combined = column_product(solved, inverse, j, place, j) if j < place else splat(0.0)
-        store(inverse[place], j, where(positions(j) == place, root, combined * -root))
+        row = where(positions(j) == place, root, load(vectors[SPARE3], j) * -root)
+        store(inverse[place], j, row)
+        store(vectors[DIRECTION], j, load(vectors[DIRECTION], j) + error * row)
+        store(vectors[BALANCE], j, load(vectors[BALANCE], j) + one * row)
     if leader():
         _seat(vectors, place, i)
         sample_at[place], vectors[FREE, i], vectors[ERRORS, place], vectors[ONES, place] = i, -1.0, error, one
@@ -184,27 +205,29 @@ def admit(svm: Svm, place: int, i: int, error: float) -> float:
 
 def release(svm: Svm, places: int, place: int) -> None:
     """Take out the sample at `place`, by the rotations that gather its column of R into its own row."""
-    vectors, inverse = svm.vectors, svm.inverse
+    vectors, inverse, i = svm.vectors, svm.inverse, svm.indices[SAMPLE_AT, place]
     column, keep, mix, errors, ones = vectors[SPARE], vectors[SPARE2], vectors[SPARE3], vectors[ERRORS], vectors[ONES]
     sync()
-    if leader():
-        entry = inverse[place, place]
-        squares, with_errors, with_ones = entry * entry, entry * errors[place], entry * ones[place]
-        column[place], keep[place], mix[place], errors[place], ones[place] = entry, 0.0, 0.0, 0.0, 0.0
-        for r in range(place + 1, places):
-            entry, error, one = inverse[r, place], errors[r], ones[r]
-            norm = 1 / square_root(squares * (squares + entry * entry))
-            column[r], keep[r], mix[r] = entry, squares * norm, entry * norm
-            errors[r] = (squares * error - entry * with_errors) * norm
-            ones[r] = (squares * one - entry * with_ones) * norm
-            squares, with_errors, with_ones = (
-                squares + entry * entry,
-                with_errors + entry * error,
-                with_ones + entry * one,
-            )
-        i = svm.indices[SAMPLE_AT, place]
+    if leader():  # at first `keep`, `mix` and SPARE4 are running sums, up to each row and at last over all
+        squares, with_errors, with_ones = 0.0, 0.0, 0.0
+        for r in range(place, places + 1):
+            column[r] = entry = inverse[r, place]
+            keep[r], mix[r], vectors[SPARE4, r] = squares, with_errors, with_ones
+            squares, with_errors = squares + entry * entry, with_errors + entry * errors[r]
+            with_ones += entry * ones[r]
         vectors[BETA, i] = vectors[FLOOR, place] = vectors[CEILING, place] = vectors[VALUE, place]
-        vectors[FREE, i] = 0.0
+        vectors[FREE, i] = errors[place] = ones[place] = 0.0
+    sync()
+    squares, of_errors, of_ones = keep[places], mix[places] / keep[places], vectors[SPARE4, places] / keep[places]
+    sync()
+    for j in packs(place & -PAD, places):
+        later = where(positions(j) < places, positions(j), 0.0) > place
+        entry, before, error, one = load(column, j), load(keep, j), load(errors, j), load(ones, j)
+        norm = 1 / square_root(where(later, before * (before + entry * entry), 1.0))
+        store(errors, j, where(later, (before * error - entry * load(mix, j)) * norm, error))
+        store(ones, j, where(later, (before * one - entry * load(vectors[SPARE4], j)) * norm, one))
+        store(keep, j, before * norm)
+        store(mix, j, where(later, entry * norm, 0.0))
     sync()
     for j in packs(0, places):
         gathered, stays = splat(0.0), where(positions(j) == place, 0.0, 1.0)
@@ -212,4 +235,9 @@ def release(svm: Svm, places: int, place: int) -> None:
             v = load(inverse[r], j) * stays
             store(inverse[r], j, keep[r] * v - mix[r] * gathered)
             gathered += column[r] * v
+        store(vectors[DIRECTION], j, load(vectors[DIRECTION], j) * stays - of_errors * gathered)
+        store(vectors[BALANCE], j, load(vectors[BALANCE], j) * stays - of_ones * gathered)
+    if squares * (svm.gram[i, i] + 1) > CANCELLING:
+        transpose_times(svm, places, ERRORS, DIRECTION)
+        transpose_times(svm, places, ONES, BALANCE)
     sync()

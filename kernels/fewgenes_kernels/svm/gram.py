@@ -1,8 +1,8 @@
 """The Gram matrix as genes come and go. Only the rows of free samples need be current."""
 
-from ..algebra import Genes, centred, column_product, fill, row_products, update_rows
-from ..team import PAD, Array, each, inline, leader, load, packs, pick, prefetch, splat, store, sync, team_sum
-from .state import BETA, DEPTH, FREE, GRADIENT, HIGH, LOW, PICKED, SPARE, STAMP, Svm
+from ..algebra import Genes, centred, column_product, fill, mirror, row_products, update_rows
+from ..team import PAD, Array, each, inline, leader, load, packs, pick, prefetch, store, sync
+from .state import BETA, DEPTH, FREE, GRADIENT, HIGH, LOW, PICKED, SPARE, STAMP, Svm, free_count
 
 
 def weigh_genes(svm: Svm, size: int, genes: Genes, listed: Array, first: int, count: int) -> None:
@@ -40,11 +40,8 @@ def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int, who
                 svm.gram, rows, kept[p] & -PAD if whole else 0, size, sign, svm.panel, svm.panel, 0, count, False
             )
     sync()
-    for i in range(0, size if whole else 0, 4):
-        a, b, c, d = svm.gram[i], svm.gram[i + 1], svm.gram[i + 2], svm.gram[i + 3]
-        for j in each(0, i & -PAD):
-            above = svm.gram[j]
-            a[j], b[j], c[j], d[j] = above[i], above[i + 1], above[i + 2], above[i + 3]
+    if whole:
+        mirror(svm.gram, size)
     for p in each(0, last + 1):
         svm.indices[STAMP, kept[p]] = after
     sync()
@@ -53,10 +50,7 @@ def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int, who
 @inline
 def triangle_pays(svm: Svm, size: int, genes: int) -> bool:
     """Whether `whole` is the cheaper way to change so many genes. Rows that lag cost about a third more later."""
-    free = splat(0.0)
-    for j in packs(0, size):
-        free -= load(svm.vectors[FREE], j)
-    return genes * (1.35 * team_sum(free) - 0.45 * (size + PAD)) > 5 * size
+    return genes * (1.35 * free_count(svm, size) - 0.45 * (size + PAD)) > 5 * size
 
 
 def forget_genes(svm: Svm, size: int) -> None:

@@ -1,25 +1,29 @@
 """The pairwise SVMs with the kernel exp(-gamma |x - z|**2). Each size has a gamma of its own."""
 
-from ..algebra import Genes, column_product, fill, update_rows
+from ..algebra import Genes, column_product, fill, mirror, update_rows
 from ..exponential import exponential
-from ..team import Array, Work, each, inline, larger, leader, load, packs, padded, problems, slot, store, sync
+from ..team import PAD, Array, Work, each, inline, larger, leader, load, packs, padded, problems, slot, store, sync
 from .classifier import Machines, cast_votes, start_pair
-from .solver import intercept, solve
+from .smo import intercept
+from .solver import solve
 from .state import BETA, GRADIENT, HIGH, LOW, SPARE, STAMP, Svm, svm_in
 
 
 @inline
 def _set_kernel(svm: Svm, size: int, products: Array, gamma: float, count: int) -> None:
-    """Fill the Gram matrix from the samples' dot products, keeping the duals, and mark every row as current."""
+    """Fill the Gram matrix from the upper triangle of the dot products, keeping the duals. Every row is then current."""
     vectors, lengths = svm.vectors, svm.vectors[SPARE]
     sync()
     for i in each(0, size):
         lengths[i], svm.indices[STAMP, i] = products[i, i], count
     sync()
     for i in range(size):
-        for j in packs(0, size):
+        for j in packs(i & -PAD, size):
             distance = larger((load(lengths, j) + lengths[i]) - 2.0 * load(products[i], j), 0.0)
             store(svm.gram[i], j, exponential(-gamma * distance))
+    sync()
+    mirror(svm.gram, size)
+    sync()
     for j in packs(0, size):
         labels = load(vectors[LOW], j) + load(vectors[HIGH], j)
         store(vectors[GRADIENT], j, labels - column_product(vectors[BETA], svm.gram, 0, size, j))
@@ -42,12 +46,11 @@ def fit_radial_pairs(
         for k in range(counts.shape[1] if samples else 0):
             if counts[panel, k] > count:
                 for i in range(0, size, 4):
-                    update_rows(
-                        products, (i, i + 1, i + 2, i + 3), 0, size, 1.0, values, values, count, counts[panel, k], False
-                    )
+                    rows = i, i + 1, i + 2, i + 3
+                    update_rows(products, rows, i & -PAD, size, 1.0, values, values, count, counts[panel, k], False)
                 count = counts[panel, k]
                 _set_kernel(svm, size, products, gammas[panel, k], count)
-                if not solve(svm, size, plain, count):
+                if solve(svm, size, plain, count, 0) < 0:
                     if leader():
                         failures[panel, pair] = 1
                     break

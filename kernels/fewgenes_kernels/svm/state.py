@@ -6,18 +6,20 @@ that takes no part. *Free* samples are those whose duals the solver may move. Ea
 
 from typing import NamedTuple
 
-from ..team import Array, inline
+from ..team import Array, inline, load, packs, splat, sync, team_sum
 
 # Rows of `vectors`, by sample. GRADIENT is y - gram @ beta, and FREE is -1 for a free sample, else 0.
 GRADIENT, BETA, LOW, HIGH, FREE, SLACK = range(6)
 # By place: the dual, its bounds (equal once it has left) and its change since GRADIENT was updated;
-# then the inverse factor times the free samples' errors, and times ones.
-VALUE, FLOOR, CEILING, MOVED, ERRORS, ONES = range(6, 12)
-SPARE, SPARE2, SPARE3, VECTORS = range(12, 16)
+# the inverse factor times the free samples' errors, and times ones; and its transpose times those two.
+VALUE, FLOOR, CEILING, MOVED, ERRORS, ONES, DIRECTION, BALANCE = range(6, 14)
+RESIDUAL, SEARCH = range(14, 16)  # of conjugate gradients, like ERRORS
+SPARE, SPARE2, SPARE3, SPARE4, VECTORS = range(16, 21)
 
 # Rows of `indices`. Row i of the Gram matrix sums over the first STAMP[i] listed genes.
 SAMPLE_AT, STAMP, PICKED, INDICES = range(4)
 
+TOLERANCE = 1e-10  # the largest violation of the KKT conditions, and the largest sum of the duals
 DEPTH = 32  # genes scaled at a time
 
 
@@ -43,3 +45,20 @@ def svm_in(scratch: Svm, slot: int) -> Svm:
         scratch.gram[slot], scratch.upper[slot], scratch.inverse[slot],
         scratch.vectors[slot], scratch.indices[slot], scratch.panel[slot],
     )  # fmt: skip
+
+
+@inline
+def free_count(svm: Svm, size: int) -> int:
+    free = splat(0.0)
+    sync()
+    for j in packs(0, size):
+        free -= load(svm.vectors[FREE], j)
+    return int(team_sum(free))
+
+
+@inline
+def set_label(svm: Svm, i: int, label: float) -> None:
+    """Start sample i at a dual of zero. Its label is 1, -1, or 0 if it takes no part."""
+    vectors = svm.vectors
+    vectors[LOW, i], vectors[HIGH, i], vectors[GRADIENT, i] = min(label, 0.0), max(label, 0.0), label
+    vectors[BETA, i] = vectors[FREE, i] = 0.0

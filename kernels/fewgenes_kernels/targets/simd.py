@@ -136,7 +136,10 @@ def prefetch(_: Any, row: Any, start: Any, stop: Any) -> Any:
     def emit(c: Any, b: Any, s: Any, args: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
         hint = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
-        with cgutils.for_range_slice(b, args[1], args[2], args[1].type(8)) as (line, _):  # each cache line
+        with cgutils.for_range_slice(b, args[1], args[2], args[1].type(512 // row.dtype.bitwidth)) as (
+            line,
+            _,
+        ):  # each cache line
             b.call(hint, [_pointer(c, b, args[0], line, ir.IntType(8)), I32(0), I32(3), I32(1)])
         return c.get_dummy_value()
 
