@@ -120,6 +120,18 @@ def _columns_of_frame(frame: Any, y: Any, groups: Any) -> tuple[Any, Any, Any]:
     return frame.drop(columns=own) if own else frame, *resolved
 
 
+def _copies_of_label(values: NDArray[np.float64], names: NDArray[np.object_]) -> list[int]:
+    """The columns that equal numeric labels, as when `y` is cut from an array and left in it."""
+    try:
+        y = names.astype(float)
+    except ValueError:
+        return []
+    columns = np.arange(values.shape[1])
+    for row, label in zip(values, y, strict=True):
+        columns = columns[row[columns] == label]
+    return columns.tolist() if len(columns) < values.shape[1] else []
+
+
 def prepare(X: Any, y: Any, groups: Any, include: GeneNames, exclude: GeneNames, transform: str | None) -> Study:
     if hasattr(X, "iloc"):
         X, y, groups = _columns_of_frame(X, y, groups)
@@ -142,6 +154,7 @@ def prepare(X: Any, y: Any, groups: Any, include: GeneNames, exclude: GeneNames,
             "that are neither identical nor of one group."
         )
 
+    copies = _copies_of_label(values, names[rows])
     if transform in (None, "auto"):
         transform = "log-cpm" if looks_like_counts(values) else "none"
         if transform != "none":
@@ -155,6 +168,9 @@ def prepare(X: Any, y: Any, groups: Any, include: GeneNames, exclude: GeneNames,
     excluded = _with_namesakes(_gene_indices(exclude, data.genes, "exclude"), data.genes)
     if both := [data.genes[gene] for gene in included if gene in excluded]:
         raise InputError(f"Genes cannot be both included and excluded: {listing(both)}.")
+    if copies := [gene for gene in copies if gene not in included and gene not in excluded]:
+        notes.append(f"Equal to the labels, so not genes: {listing(data.genes[gene] for gene in copies)}.")
+        excluded = [*excluded, *copies]
     columns = np.delete(np.arange(len(data.genes)), excluded)
     if not len(columns):
         raise InputError("No gene is left to choose from.")

@@ -57,6 +57,14 @@ def test_a_frames_label_and_group_columns_are_not_genes():
         assert (len(study.data.genes), study.grouping.groups.max()) == (60, 19)
 
 
+def test_labels_that_are_cut_from_an_array_are_no_gene():
+    table = np.c_[FRAME.to_numpy(), CODES]
+    study = fg.sweep(table, table[:, -1], **QUICK).experiment.study
+    assert study.columns.tolist() == list(range(60))
+    assert "Equal to the labels, so not genes: '60'." in study.notes
+    assert 60 in fg.sweep(table, table[:, -1], include=[60], **QUICK).experiment.study.columns
+
+
 def test_what_the_sheet_also_holds_is_no_gene():
     family = np.arange(40) // 4
     pd.DataFrame({"status": Y, "family": family}, FRAME.index).to_csv("sheet.csv")

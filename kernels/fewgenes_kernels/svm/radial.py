@@ -11,7 +11,7 @@ from .state import BETA, GRADIENT, HIGH, LOW, SPARE, STAMP, Svm, svm_in
 
 @inline
 def _set_kernel(svm: Svm, size: int, products: Array, gamma: float, count: int) -> None:
-    """Fill the Gram matrix from the upper triangle of the dot products, keeping the duals. Every row is then current."""
+    """Fill the Gram matrix from the upper triangle of the dot products, keeping the duals. All rows are current."""
     vectors, lengths = svm.vectors, svm.vectors[SPARE]
     sync()
     for i in each(0, size):
