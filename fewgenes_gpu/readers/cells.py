@@ -14,13 +14,16 @@ from .buffers import first_bytes
 
 @dataclass(frozen=True)
 class Block:
-    """Row r is `cells[starts[r] : starts[r] + lengths[r]]`, and stands on line `lines[r]` of the file."""
+    """Row r is `cells[starts[r] : starts[r] + lengths[r]]`, and stands on line `lines[r]` of the file.
+
+    `separator` is empty if the cells are not from text.
+    """
 
     cells: pa.Array
     starts: NDArray[np.intp]
     lengths: NDArray[np.intp]
     lines: NDArray[np.intp]
-    separator: str = "\n"
+    separator: str = ""
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], first_line: int) -> Self:

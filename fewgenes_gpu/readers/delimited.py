@@ -21,7 +21,9 @@ def read(lines: Lines, hints: Hints) -> tuple[str, Table]:
     if len(head) == 2 and _are_orange_types(head[1].split("\t")):
         return "an Orange table", _read_orange(lines, hints)
     separator = find_separator(lines)
-    return describe_separator(separator), to_table(read_grid(split(lines.passages(), separator)), hints)
+    return describe_separator(separator), to_table(
+        read_grid(split(lines.passages(), separator), hints.annotations), hints
+    )
 
 
 def _are_orange_types(cells: list[str]) -> bool:
@@ -45,7 +47,7 @@ def _read_orange(lines: Lines, hints: Hints) -> Table:
         for name, kind, role in zip(names, types, roles, strict=False)
         if name and ((kind and kind not in _ORANGE_NUMERIC) or role & _ORANGE_NOT_GENES)
     ]
-    grid = replace(read_grid(split(chain(head[:1], lines.passages()), "\t")), named=True)
+    grid = replace(read_grid(split(chain(head[:1], lines.passages()), "\t"), [*hints.annotations, *others]), named=True)
     hints = replace(hints, orientation=hints.orientation or SAMPLES_IN_ROWS, annotations=[*hints.annotations, *others])
     table = to_table(grid, hints)
     table.not_genes = others

@@ -28,7 +28,7 @@ def read(path: Path, hints: Hints) -> Table:
     sheets = _filled_sheets(path)
     largest = max(sheet.height * sheet.width for sheet in sheets)
     chosen = next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 2)
-    table = to_table(read_grid(_blocks(chosen)), hints)
+    table = to_table(read_grid(_blocks(chosen), hints.annotations), hints)
     if others := [sheet.name for sheet in sheets if sheet is not chosen]:
         table.notes.insert(
             0, f"The worksheet {chosen.name!r} is read, as the first large one, and not {listing(others)}."

@@ -20,7 +20,7 @@ def read(lines: Lines, hints: Hints) -> Table:
         raise InputError(f"line {number}: expected the numbers of genes and samples, not {shape.strip()[:40]!r}.")
     genes, samples, gene_facts, sample_facts = counts if len(counts) == 4 else (*counts, 1, 0)
     check_size(samples, genes)
-    grid = replace(read_grid(split(lines.passages(), find_separator(lines))), named=True)
+    grid = replace(read_grid(split(lines.passages(), find_separator(lines)), hints.annotations), named=True)
     found = len(grid.values) - 1 - sample_facts, len(grid.header) - 1 - gene_facts
     if found != (genes, samples):
         raise InputError(

@@ -7,7 +7,7 @@ from ..errors import InputError
 from .grid_reading import read_grid
 from .layout import to_table
 from .splitting import split, split_passage
-from .table import GENES_IN_ROWS, Hints, Table
+from .table import GENES_IN_ROWS, Hints, Table, numbered_copies
 from .text import Lines, Passage
 
 _PLAIN_FIELDS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source_name"}
@@ -27,7 +27,7 @@ def read(lines: Lines, hints: Hints) -> Table:
             "the table of this series matrix is empty, as is usual for RNA-seq. Download the counts from the "
             "series' supplementary files, and give their labels in a sample sheet with --labels."
         )
-    grid = replace(read_grid(split(_table_passages(lines), "\t")), named=True)
+    grid = replace(read_grid(split(_table_passages(lines), "\t"), hints.annotations), named=True)
     table = to_table(grid, replace(hints, orientation=GENES_IN_ROWS), gene_columns=1)
     table.only_genes = True
     samples = len(table.X)
@@ -62,8 +62,5 @@ def _add_characteristics(characteristics: dict[str, list[str]], field: str, cell
         if not cell:
             continue
         name = next((known for known in characteristics if known.casefold() == name.casefold()), name)
-        free, copy = name, 1
-        while characteristics.setdefault(free, [""] * len(cells))[sample]:
-            copy += 1
-            free = f"{name}#{copy}"
-        characteristics[free][sample] = value.strip()
+        columns = (characteristics.setdefault(copy, [""] * len(cells)) for copy in numbered_copies(name))
+        next(column for column in columns if not column[sample])[sample] = value.strip()

@@ -1,7 +1,7 @@
 """A table of cells, before anyone knows which are genes, samples or labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +21,7 @@ class Grid:
         values: NaN where a cell is missing or text.
         written: the text of some cells, which `addresses` locates.
         lines: each row's line in the file.
+        spelled_rows, spelled_columns: those that are named as ids or labels, and so are wholly kept as written.
     """
 
     header: list[str]
@@ -30,6 +31,8 @@ class Grid:
     written: pa.Array
     addresses: NDArray[np.int64]
     lines: NDArray[np.intp]
+    spelled_rows: Sequence[int]
+    spelled_columns: Sequence[int]
     notes: list[str] = field(default_factory=list)
 
     def text(self, rows: int | NDArray[np.intp], columns: int | NDArray[np.intp]) -> list[str]:
@@ -46,17 +49,6 @@ class Grid:
 
 def address(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.int64]:
     return (rows.astype(np.int64) << _COLUMN_BITS) + columns
-
-
-def as_index(ascending: NDArray[np.intp]) -> slice | NDArray[np.intp]:
-    """A slice if the positions have no gaps, since that indexes without a copy."""
-    unbroken = len(ascending) and ascending[-1] - ascending[0] == len(ascending) - 1
-    return slice(ascending[0], ascending[-1] + 1) if unbroken else ascending
-
-
-def as_area(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple[Any, ...]:
-    down, across = as_index(rows), as_index(columns)
-    return (down, across) if isinstance(down, slice) or isinstance(across, slice) else np.ix_(rows, columns)
 
 
 def in_order(written: list[pa.Array], addresses: list[NDArray[np.int64]]) -> tuple[pa.Array, NDArray[np.int64]]:

@@ -1,11 +1,12 @@
 """From blocks of cells to a grid."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -13,12 +14,15 @@ from ..errors import InputError
 from . import numbers
 from .ahead import map_ahead
 from .cells import Block
+from .codes import may_name_codes
 from .grid import Grid, address, in_order
 from .growing import GrowingMatrix
 from .header import Header, find_header
 
 _ID_COLUMNS = 3
 _TRIAL_CELLS = 20_000
+_MOST_SAMPLES_ACROSS = 20_000  # a longer row is a sample's, even if it is named "patient"
+_NONE = pa.array(["None", "none", "NONE"])  # missing, but as a label it gets a note
 
 
 @dataclass(frozen=True)
@@ -30,44 +34,51 @@ class _Part:
     written: pa.Array
     addresses: NDArray[np.int64]
     lines: NDArray[np.intp]
+    spelled_rows: NDArray[np.intp]
     remarks: list[int]
 
 
-def read_grid(blocks: Iterable[Block]) -> Grid:
+def read_grid(blocks: Iterable[Block], requested: Sequence[str]) -> Grid:
+    """`requested` are names of annotations."""
     header, body = find_header(blocks)
     first = next(body, None)
     if first is None:
         raise InputError("the table is empty: it has one row, and nothing below it.")
-    parser = _Parser(header, first)
+    parser = _Parser(header, first, requested)
     values, is_text = GrowingMatrix(parser.width), GrowingMatrix(parser.width, bool)
-    written, addresses, lines, remarks = [], [], [], []
-    for part in map_ahead(parser.parse, chain([Block.of_rows([header.cells], header.line), first], body)):
+    for matrix, top in zip((values, is_text), numbers.parse(parser.names, parser.decimal_comma), strict=True):
+        matrix.extend(top[None])
+    written, addresses, lines, spelled_rows, remarks = [], [], [np.array([header.line])], [], []
+    for part in map_ahead(parser.parse, chain([first], body)):
         written.append(part.written)
         addresses.append(part.addresses + address(np.array(values.rows), np.array(0)))
         lines.append(part.lines)
+        spelled_rows += (part.spelled_rows + values.rows).tolist()
         remarks += part.remarks
         values.extend(part.values)
         is_text.extend(part.is_text)
-    cells = values.finish(), is_text.finish(), *in_order(written, addresses)
     grid = Grid(
-        header.cells, header.shifted, *cells, np.concatenate(lines), _notes(header, remarks, parser.decimal_comma)
+        *(header.cells, header.shifted, values.finish(), is_text.finish(), *in_order(written, addresses)),
+        np.concatenate(lines),
+        spelled_rows,
+        np.flatnonzero(parser.spelled).tolist(),
+        _notes(header, remarks, parser.decimal_comma),
     )
     pa.default_memory_pool().release_unused()
     return grid
 
 
 class _Parser:
-    def __init__(self, header: Header, first: Block) -> None:
-        self.header, self.width = header, len(header.cells)
-        self.decimal_comma = numbers.has_decimal_commas(first.cells[first.starts[0] :][:_TRIAL_CELLS], first.separator)
+    def __init__(self, header: Header, first: Block, requested: Sequence[str]) -> None:
+        self.header, self.width, self.requested = header, len(header.cells), requested
+        self.names = pa.array(header.cells, pa.string())
+        self.spelled = may_name_codes(self.names, requested)
+        self.decimal_comma = numbers.has_decimal_commas(first, _TRIAL_CELLS)
         # The columns that had only plain numbers in the latest block. Just speed depends on it, so threads may race.
         self.plain = np.arange(self.width) > 0
         self.parse(first.select(slice(_TRIAL_CELLS // self.width)))
 
     def parse(self, block: Block) -> _Part:
-        if self.header.line in block.lines[:1]:  # the grid has its text already, and it says nothing about the rest
-            values, is_text = numbers.parse(block.cells, self.decimal_comma)
-            return _Part(values[None], is_text[None], block.cells[:0], np.empty(0, np.int64), block.lines, [])
         block, remarks = self._rectangular(block)
         values = self._plain_values(block)
         is_text, rest = np.zeros(values.shape, bool), _places(np.isnan(values))
@@ -78,9 +89,14 @@ class _Parser:
             plain = ~wordy
             plain[0] = plain[rest[1][is_text[rest] & numbers.start_like_numbers(cells)]] = False
             self.plain = plain
-        rows, columns = _places(_may_be_ids(values) | is_text | wordy)
+        row_names = block.cells.take(block.starts[: len(block) * (self.width <= _MOST_SAMPLES_ACROSS)])
+        spelled_rows = np.flatnonzero(may_name_codes(row_names, self.requested))
+        kept = _may_be_row_names(values) | is_text | (wordy | self.spelled)
+        kept[rest] |= pc.is_in(cells, _NONE).to_numpy(zero_copy_only=False)
+        kept[spelled_rows] = True
+        rows, columns = _places(kept)
         written = block.written(block.starts[rows] + columns)
-        return _Part(values, is_text, written, address(rows, columns), block.lines, remarks)
+        return _Part(values, is_text, written, address(rows, columns), block.lines, spelled_rows, remarks)
 
     def _plain_values(self, block: Block) -> NDArray[np.float64]:
         if not len(block):
@@ -114,8 +130,8 @@ def _places(marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.int
     return np.divmod(np.flatnonzero(marked), marked.shape[1])  # several times faster than `nonzero`
 
 
-def _may_be_ids(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Ids such as 007 look like numbers, so the first column, and whole numbers beside it, are kept as written too."""
+def _may_be_row_names(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """The first column, and whole numbers beside it, whatever their headings."""
     ids, leading = np.zeros(values.shape, bool), values[:, :_ID_COLUMNS]
     ids[:, :_ID_COLUMNS], ids[:, 0] = ~(leading > np.floor(leading)), True
     return ids

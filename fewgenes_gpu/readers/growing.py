@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .limits import check_size, most_values
+from .limits import check_size
 
-_GROWTH = 8  # room to spare takes no memory until it is written
+_GROWTH, _MOST_ROOM = 8, 2**25  # room to spare takes no memory until it is written, but it takes addresses
 
 
 class GrowingMatrix:
@@ -18,9 +18,12 @@ class GrowingMatrix:
         needed, width = self.rows + len(more), self._array.shape[1]
         if needed > len(self._array):
             check_size(needed, width)
-            room = min(_GROWTH * needed, most_values() // max(width, 1))
-            old, self._array = self._array, np.empty((room, width), self._array.dtype)
-            self._array[: self.rows] = old[: self.rows]
+            room = min(_GROWTH * needed, _MOST_ROOM // max(width, 1))
+            if room < needed:
+                self._array.resize((needed, width), refcheck=False)  # in place, but in small pages, which is slower
+            else:
+                old, self._array = self._array, np.empty((room, width), self._array.dtype)
+                self._array[: self.rows] = old[: self.rows]
         self._array[self.rows : needed], self.rows = more, needed
 
     def finish(self) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """Turning a grid into a table of samples x genes."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from ..dataset import clean_text
 from ..errors import InputError, listing
 from . import vocabulary
-from .grid import Grid, as_area, as_index
+from .grid import Grid
 from .orientation import find_orientation
 from .regions import Regions, find_regions
 from .table import GENES_IN_ROWS, SAMPLES_IN_ROWS, Hints, Table
@@ -60,8 +61,19 @@ def _samples_in_rows(regions: Regions, hints: Hints) -> Table:
     return table
 
 
+def _as_index(ascending: NDArray[np.intp]) -> slice | NDArray[np.intp]:
+    """A slice if the positions have no gaps, since that indexes without a copy."""
+    unbroken = len(ascending) and ascending[-1] - ascending[0] == len(ascending) - 1
+    return slice(ascending[0], ascending[-1] + 1) if unbroken else ascending
+
+
+def _as_area(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple[Any, ...]:
+    down, across = _as_index(rows), _as_index(columns)
+    return (down, across) if isinstance(down, slice) or isinstance(across, slice) else np.ix_(rows, columns)
+
+
 def _picked(names: list[str], places: NDArray[np.intp]) -> list[str]:
-    index = as_index(places)
+    index = _as_index(places)
     return names[index] if isinstance(index, slice) else [names[place] for place in places.tolist()]
 
 
@@ -166,7 +178,7 @@ def _numbers(regions: Regions, rows: NDArray[np.intp], columns: NDArray[np.intp]
     """A view of the grid if the rows and columns have no gaps, else a copy."""
     if not len(columns) or not len(rows):
         raise InputError("the table holds no expression values, only ids and annotations.")
-    area = as_area(rows, columns)
+    area = _as_area(rows, columns)
     values = regions.grid.values[area]
     if regions.grid.is_text[area].any() or np.isinf(values).any():
         _refuse_text(regions, rows, columns)
@@ -176,7 +188,7 @@ def _numbers(regions: Regions, rows: NDArray[np.intp], columns: NDArray[np.intp]
 def _refuse_text(regions: Regions, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> None:
     """Report the first of these cells that is text or infinite."""
     grid = regions.grid
-    for row, column in np.argwhere((grid.is_text | np.isinf(grid.values))[as_area(rows, columns)])[:1]:
+    for row, column in np.argwhere((grid.is_text | np.isinf(grid.values))[_as_area(rows, columns)])[:1]:
         row, column = rows[row], columns[column]
         where = f"line {grid.lines[row]}: {regions.name(column)!r} has"
         cell = grid.text(row, column)[0][:40]

@@ -8,10 +8,9 @@ from ..errors import InputError
 
 MOST_VALUES = 2_000_000_000
 _BYTES_PER_VALUE = 8
-_COPIES = 2
 
 
-def check_size(rows: int, columns: int, copies: int = _COPIES) -> None:
+def check_size(rows: int, columns: int, copies: int = 2) -> None:
     """Refuse a dense matrix that is past the limit, or that this machine's memory cannot hold so many times."""
     values = int(rows) * int(columns)
     if max(values, rows, columns) > MOST_VALUES:
@@ -25,11 +24,6 @@ def check_size(rows: int, columns: int, copies: int = _COPIES) -> None:
             f"a matrix of {rows:,} x {columns:,} is too large: reading it takes {needed / 1e9:.1f} GB of memory, "
             f"and this machine has {memory / 1e9:.1f} GB. Keep fewer genes or samples."
         )
-
-
-def most_values() -> int:
-    """The most that `check_size` allows."""
-    return min(MOST_VALUES, _memory() // (_BYTES_PER_VALUE * _COPIES))
 
 
 @cache

@@ -6,13 +6,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .buffers import as_floats, first_bytes, only, swapped_in
+from .cells import Block
 from .vocabulary import MISSING_SPELLINGS
 
 _MISSING = pa.array(MISSING_SPELLINGS)
-_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan(\(\w*\))?)$"
 _COMMA_DECIMAL = r"^\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*$"
 _POINT_DECIMAL = r"^\s*[-+]?\d+\.\d+([eE][-+]?\d+)?\s*$"
 _MAYBE_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2},\d{3}\s*$"
+_MOST_LIST_COLUMNS = 3
 
 
 def parse(cells: pa.Array, decimal_comma: bool = False) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
@@ -44,13 +46,23 @@ def start_like_numbers(cells: pa.Array) -> NDArray[np.bool_]:
     return (first >= ord("-")) & (first <= ord("9"))
 
 
-def has_decimal_commas(cells: pa.Array, separator: str) -> bool:
-    """Whether these cells write one half as 0,5. Outside semicolon files, 1,234 alone does not prove it."""
+def has_decimal_commas(block: Block, most: int) -> bool:
+    """Whether the first cells write one half as 0,5.
+
+    Outside semicolon files, 1,234 does not prove it, and nor does one column among many, which may list ids.
+    """
+    cells = block.cells[block.starts[0] :][:most]
     commas, points, unsure = (
-        pc.match_substring_regex(cells, pattern).true_count
+        pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
         for pattern in (_COMMA_DECIMAL, _POINT_DECIMAL, _MAYBE_THOUSANDS)
     )
-    return commas >= points if separator == ";" else commas > max(points, unsure)
+    if block.separator == ";":
+        return bool(commas.sum() >= points.sum())
+    sure = np.flatnonzero(commas & ~unsure) + block.starts[0]
+    columns = len(np.unique(sure - block.starts[np.searchsorted(block.starts, sure, "right") - 1]))
+    widespread = columns > _MOST_LIST_COLUMNS or columns >= (block.lengths[0] - 1) / 2
+    harmless = len(cells) < most and not unsure.any()
+    return bool(columns and commas.sum() > points.sum() and (widespread or harmless))
 
 
 def _are_missing(cells: pa.Array) -> NDArray[np.bool_]:

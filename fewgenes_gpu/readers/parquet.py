@@ -1,7 +1,7 @@
 """Parquet tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from pyarrow import parquet
 
 from . import numbers
 from .cells import Block
+from .codes import may_name_codes
 from .grid import Grid, address, in_order
 from .layout import to_table
 from .limits import check_size
@@ -22,7 +23,7 @@ _UNNAMED_INDEX = re.compile(r"^__index_level_\d+__$")
 
 
 def read(path: Path, hints: Hints) -> Table:
-    return to_table(_grid(*_columns(path)), hints)
+    return to_table(_grid(*_columns(path), hints.annotations), hints)
 
 
 def read_blocks(path: Path) -> Iterator[Block]:
@@ -45,7 +46,7 @@ def _columns(path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
     return [_UNNAMED_INDEX.sub("", name).strip() for name, _ in pairs], [column for _, column in pairs]
 
 
-def _grid(names: list[str], columns: list[pa.ChunkedArray]) -> Grid:
+def _grid(names: list[str], columns: list[pa.ChunkedArray], requested: Sequence[str]) -> Grid:
     rows = np.arange(len(columns[0]) + 1)
     values = np.full((len(rows), len(columns)), np.nan, order="F")
     is_text = np.zeros(values.shape, bool, order="F")
@@ -57,7 +58,8 @@ def _grid(names: list[str], columns: list[pa.ChunkedArray]) -> Grid:
             written.append(_texts(column))
             addresses.append(address(rows[1:], np.array(index)))
             values[1:, index], is_text[1:, index] = numbers.parse(written[-1])
-    return Grid(names, True, values, is_text, *in_order(written, addresses), rows)
+    spelled = np.flatnonzero(may_name_codes(pa.array(names, pa.string()), requested)).tolist()
+    return Grid(names, True, values, is_text, *in_order(written, addresses), rows, [], spelled)
 
 
 def _texts(column: pa.ChunkedArray) -> pa.Array:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import vocabulary
+from .codes import are_codes
 from .grid import Grid
 from .values import counts_up, is_continuous, is_numeric_id, is_whole
 
 _KNOWN_NAMES = vocabulary.LABELS | vocabulary.IDS | vocabulary.GENE_IDS | vocabulary.DESCRIPTIONS
+_MOST_CODES = 20
 _FORMATTED_NUMBER = re.compile(r"[-+<>(]?\s*(\d{1,3}([.,'\s]\d{3})+|\d+)([.,]\d+)?([eE][-+]?\d+)?\s*[%)]?")
 
 
@@ -46,6 +48,19 @@ def _has_placeholders(texts: list[str], numbers: NDArray[np.float64]) -> bool:
     return len(set(texts)) == 1 and len(np.unique(numbers)) >= 3 and not is_whole(numbers)
 
 
+def _codes(grid: Grid) -> tuple[list[int], list[int]]:
+    """The rows and the columns whose numbers are really ids or labels."""
+
+    def numbered(values: NDArray[np.float64]) -> NDArray[np.intp]:
+        return np.flatnonzero(~np.isnan(values))
+
+    rows, columns = grid.spelled_rows[:_MOST_CODES], grid.spelled_columns[:_MOST_CODES]
+    return (
+        [row for row in rows if are_codes(grid.text(row, numbered(grid.values[row])))],
+        [column for column in columns if are_codes(grid.text(numbered(grid.values[:, column]), column))],
+    )
+
+
 def find_regions(grid: Grid) -> Regions:
     is_number = ~np.isnan(grid.values)
     has_numbers = np.asarray(is_number.any(axis=1))
@@ -59,6 +74,8 @@ def find_regions(grid: Grid) -> Regions:
         cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)
         numbers = grid.values[is_number[:, column] & has_numbers, column]
         wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
+    coded_rows, coded_columns = _codes(grid)
+    wordy[coded_columns] = True
     measured = ~wordy & is_number[1:].any(axis=0)
     is_text_row = np.zeros(len(grid.values), bool)
     mixed = np.union1d(0, np.flatnonzero(grid.is_text[:, measured & has_text].any(axis=1)))
@@ -67,6 +84,7 @@ def find_regions(grid: Grid) -> Regions:
         cells = grid.text(row, np.flatnonzero(grid.is_text[row] & measured)[:20])
         numbers = grid.values[row, is_number[row] & measured]
         is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
+    is_text_row[coded_rows] = True
     named = grid.named or is_text_row[0] or _first_row_names_columns(grid, measured)
     rows = np.arange(int(named), len(grid.values))
     unused = ~measured & ~has_text & ~grid.is_text[0] & np.isnan(grid.values[0])

@@ -1,5 +1,6 @@
 """Splitting text into cells."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -11,13 +12,12 @@ from pyarrow import csv
 
 from ..errors import InputError
 from .ahead import map_ahead
-from .buffers import count, first_bytes, swapped, swapped_in
+from .buffers import NO_SEPARATOR, count, first_bytes, swapped, swapped_in
 from .cells import Block
 from .text import Lines, Passage
 
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces", "|": "bars"}
 _ROW_END = "\x1e"
-_NO_SEPARATOR = "\x1f"
 
 
 def find_separator(lines: Lines) -> str:
@@ -43,19 +43,18 @@ def split(passages: Iterable[Passage], separator: str) -> Iterator[Block]:
 
 def split_passage(passage: Passage, separator: str) -> Block:
     number, text = passage
-    if any(control in text for control in ("\0", _ROW_END, _NO_SEPARATOR)):
+    if any(control in text for control in ("\0", _ROW_END, NO_SEPARATOR)):
         raise InputError("the file holds binary data: it is damaged, or not a table.")
-    if separator == " ":
-        text = _single_spaced(text)
     data = (text if text.endswith("\n") else text + "\n").encode()
+    data = _single_spaced(data) if separator == " " else data
     return _cut(data, number, separator) or _parse_quoted(data, number, separator)
 
 
-def _single_spaced(text: str) -> str:
-    blank = np.frombuffer(f" {text}".encode(), np.uint8) <= ord(" ")
-    if "\t" in text or text.endswith(" ") or (blank[1:] & blank[:-1]).any():
-        return "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    return text
+def _single_spaced(data: bytes) -> bytes:
+    blank = np.frombuffer(b" " + data, np.uint8) <= ord(" ")
+    if b"\t" in data or (blank[1:] & blank[:-1]).any():
+        return b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))
+    return data
 
 
 def _cut(data: bytes, number: int, separator: str) -> Block | None:
@@ -88,11 +87,12 @@ def _without_ranges(values: NDArray[np.intp], starts: NDArray[np.intp], stops: N
 def _parse_quoted(data: bytes, number: int, separator: str) -> Block:
     """Let Arrow parse the text as a single column: each separator becomes a line end, and each line end a mark."""
     row_end = f"\n{_ROW_END}\n"
-    marked = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode()).replace(b"\n", row_end.encode())
+    padded_opening = f'{re.escape(separator)} "(?!"[^{separator}\n])'  # a doubled quote opens nothing
+    marked = re.sub(padded_opening.encode(), f'{separator}"'.encode(), data).replace(b"\n", row_end.encode())
     table = csv.read_csv(
         swapped(marked, separator, "\n"),
         csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(marked) + 1),
-        csv.ParseOptions(delimiter=_NO_SEPARATOR, newlines_in_values=True, ignore_empty_lines=False),
+        csv.ParseOptions(delimiter=NO_SEPARATOR, newlines_in_values=True, ignore_empty_lines=False),
         csv.ConvertOptions(column_types={"cell": pa.string()}, check_utf8=False),
     )
     cells = table["cell"].combine_chunks()

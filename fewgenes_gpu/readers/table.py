@@ -1,7 +1,8 @@
 """What a format's reader hands to the shared step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ from numpy.typing import NDArray
 SAMPLES_IN_ROWS = "samples-in-rows"
 GENES_IN_ROWS = "genes-in-rows"
 ORIENTATIONS = (SAMPLES_IN_ROWS, GENES_IN_ROWS)
+
+
+def numbered_copies(name: str) -> Iterator[str]:
+    return chain([name], (f"{name}#{copy}" for copy in count(2)))
 
 
 @dataclass
@@ -41,10 +46,7 @@ class Table:
 
     def annotate(self, name: str, values: Sequence[Any]) -> str:
         """Add an annotation, and return its name, which is numbered if it was taken."""
-        free, copy = name, 1
-        while free in self.annotations:
-            copy += 1
-            free = f"{name}#{copy}"
+        free = next(copy for copy in numbered_copies(name) if copy not in self.annotations)
         self.annotations[free] = values
         return free
 

@@ -19,7 +19,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 4 << 20
 _NON_ASCII = bytes(range(128, 256))
 _PASSAGE_CHARACTERS = 1 << 21
-_PEEK_CHARACTERS = 100_000
+_PEEK_CHARACTERS = _LONGEST_CELL = 100_000
 
 # One whole line or more, and the number in the file of the first.
 Passage = tuple[int, str]
@@ -57,18 +57,22 @@ class Lines:
         """All the rest."""
         while text := "".join(self._peeked) + self._stream.read(_PASSAGE_CHARACTERS) + self._stream.readline():
             self._peeked.clear()
-            data = text.encode()
-            rest = self._rest_of_quoted_cell(count(data, '"')) if '"' in text else ""
-            yield self._taken + 1, text + rest
-            self._taken += count(data, "\n") + rest.count("\n")
+            text += self._rest_of_quoted_cell(text)
+            yield self._taken + 1, text
+            self._taken += count(text.encode(), "\n")
 
-    def _rest_of_quoted_cell(self, quotes: int) -> str:
-        """An odd count of quotes may mean that a cell goes on in the next lines."""
-        lines, characters = [], 0
-        while quotes % 2 and characters < _PASSAGE_CHARACTERS and (line := self._stream.readline()):
+    def _rest_of_quoted_cell(self, text: str) -> str:
+        lines, characters, within = [], 0, _last_quote_opens(text[-_LONGEST_CELL:])
+        while within and characters < _LONGEST_CELL and (line := self._stream.readline()):
             lines.append(line)
-            quotes, characters = quotes + line.count('"'), characters + len(line)
+            characters, within = characters + len(line), _last_quote_opens(line) is not False
         return "".join(lines)
+
+
+def _last_quote_opens(text: str) -> bool | None:
+    """Whether it stands where a cell may start. None if there is no quote but doubled ones."""
+    before, quote, _ = text.replace('""', "").rpartition('"')
+    return before[-1:] in "\n\t,;| " if quote else None
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from ..dataset import MISSING
 
 MISSING_SPELLINGS = sorted({spell(word) for word in MISSING for spell in (str.lower, str.upper, str.title)} | {"NaN"})
-_PUNCTUATION = str.maketrans("", "", " _-.:#()/")
+PUNCTUATION = " _-.:#()/"
+_UNPUNCTUATED = str.maketrans("", "", PUNCTUATION)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -64,7 +65,7 @@ GENE_NAME = re.compile(r"ENS[A-Z]*[GT]\d|ILMN_|AFFX|[NX][MR]_\d|cg\d{8}|(gene|pr
 
 def key(name: str) -> str:
     """A name without its letter case and punctuation."""
-    return name.lower().translate(_PUNCTUATION)
+    return name.lower().translate(_UNPUNCTUATED)
 
 
 def keys(names: Sequence[str]) -> list[str]:

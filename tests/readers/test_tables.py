@@ -2,6 +2,7 @@ import json
 import sys
 
 import h5py
+import numpy as np
 import pytest
 
 from fewgenes_gpu import InputError
@@ -134,3 +135,33 @@ def test_names_and_labels_are_cleaned():
 def test_a_one_column_sheet_from_r_keeps_its_name(read):
     data = read(COUNTS, '"status"\n"X1.a" "a"\n"X2.b" "b"\n"X3.c" "a"\n"X4.d" "b"\n', label="status")
     assert data.y.tolist() == list("abab")
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_list_of_ids_does_not_make_thousands_into_decimals(read, separator):
+    rows = [["gene", "entrez", "S1", "S2", "S3"], ["A", "7", '"1,234"', "5", "7"], ["B", '"1029,1030"', "1", "2", "9"]]
+    with pytest.raises(InputError, match=r"line 2.*1,234"):
+        read("\n".join(map(separator.join, rows)))
+
+
+@pytest.mark.parametrize("word", ["-nan", "-NaN", "+nan", "-nan(ind)"])
+def test_nan_as_c_writes_it_is_missing(read, word):
+    data = read(f"gene,s1,s2,s3\nA,1,2,{word}\nB,3,4,{word}\nC,5,6,7\n")
+    np.testing.assert_array_equal(data.X[2], [np.nan, np.nan, 7])
+
+
+@pytest.mark.parametrize("orientation", ["samples-in-rows", "genes-in-rows"])
+def test_codes_that_look_like_numbers_stay_as_written(read, orientation):
+    ids, labels = [f"00{n}" for n in range(6)], ["1.1", "1.10"] * 3
+    columns = [["", *"abcdef"], *([f"g{g}", *(f"{g}.{n}0" for n in range(6))] for g in range(4))]
+    columns += [["Patient ID", *ids], ["cluster", *labels]]
+    rows = zip(*columns, strict=True) if orientation == "samples-in-rows" else columns
+    data = read("\n".join(map(",".join, rows)), label="cluster", orientation=orientation)
+    assert (data.y.tolist(), data.annotations["Patient ID"].tolist(), data.X.shape) == (labels, ids, (6, 4))
+
+
+def test_a_class_called_none_gets_its_note_however_common(read):
+    labels = ["Mild", "Severe", "None", "None", "None"] * 4
+    rows = (f"s{n},{n}.5,2.5,3.5,4.5,{label}" for n, label in enumerate(labels))
+    data = read("\n".join(["id,A,B,C,D,severity", *rows]))
+    assert any("'None'" in note and "12 samples" in note for note in data.notes)

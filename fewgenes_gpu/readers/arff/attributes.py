@@ -25,7 +25,7 @@ class Header:
         self.genes: list[int] = []
         self.levels: dict[int, list[str]] = {}
         for number, line in lines:
-            if "\n" in line:
+            if "\n" in line:  # a stretch that matches PLAIN_GENES
                 names = line.replace("'", "").split()[1::3]
                 self.genes += range(len(self.names), len(self.names) + len(names))
                 self.names += names

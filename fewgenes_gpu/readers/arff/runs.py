@@ -5,11 +5,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from ..buffers import as_floats, count, swapped
+from ..buffers import NO_SEPARATOR, as_floats, count, swapped
 from ..vocabulary import MISSING_SPELLINGS
 
 _READING = csv.ReadOptions(column_names=["value"], use_threads=False, block_size=1 << 16)
-_ONE_COLUMN = csv.ParseOptions(delimiter="\x1f", quote_char=False, ignore_empty_lines=False)
+_ONE_COLUMN = csv.ParseOptions(delimiter=NO_SEPARATOR, quote_char=False, ignore_empty_lines=False)
 _NUMBERS = csv.ConvertOptions(column_types={"value": pa.float64()}, null_values=MISSING_SPELLINGS)
 
 
