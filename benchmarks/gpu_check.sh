@@ -18,7 +18,7 @@ step() {
 }
 
 : >"$out/summary.log"
-nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
+nvidia-smi --query-gpu=name,driver_version --format=csv,noheader || exit  # without a GPU, the steps would skip and pass
 demo=(python -m fewgenes_gpu demo --device cuda --splits 2 --no-validate --overwrite)
 
 # Checks run side by side, as most of their time goes to compiling on the host. Timings run alone.

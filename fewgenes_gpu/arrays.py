@@ -1,5 +1,6 @@
 """Arrays and DataFrames from Python callers, as a `Dataset`."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,32 @@ def has_gene_names(X: Any) -> bool:
     return isinstance(X, Dataset) or hasattr(X, "columns")
 
 
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "iloc")
+
+
+def _text_columns(frame: Any) -> list[Any]:
+    return list(frame.select_dtypes(exclude=["number", "bool"]).columns)
+
+
+def without_other_text(X: Any, genes: Collection[str]) -> Any:
+    """A DataFrame without the labels, ids and other text that stand beside these genes."""
+    if not _is_frame(X):
+        return X
+    return X.drop(columns=[name for name in _text_columns(X) if str(name).strip() not in genes])
+
+
 def _numbers(X: Any) -> NDArray[np.float64]:
     try:
-        if hasattr(X, "columns") and hasattr(X, "iloc"):
+        if _is_frame(X):
             return X.to_numpy(np.float64, na_value=np.nan)
         values = np.asanyarray(X.toarray() if hasattr(X, "toarray") else X)
         if values.dtype.kind == "c":
             raise ValueError("the values are complex")
         return np.ma.filled(values.astype(np.float64, copy=False), np.nan).view(np.ndarray)
     except (TypeError, ValueError) as error:
+        if _is_frame(X) and (names := _text_columns(X)):
+            raise InputError(f"X must be a matrix of numbers, but these columns are not: {listing(names)}.") from None
         raise InputError(f"X must be a matrix of numbers, samples x genes: {error}.") from None
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fewgenes_kernels.team import padded
 
-from .arrays import as_dataset, has_gene_names, require_finite
+from .arrays import as_dataset, has_gene_names, require_finite, without_other_text
 from .classifiers import CLASSIFIERS
 from .classifiers.base import Model, Panels, class_scores, winning_classes
 from .classifiers.estimator import FittedEstimator
@@ -81,6 +81,7 @@ class Panel:
         write_atomically({Path(path): panel_text(self)})
 
     def _values(self, X: Any, check_scale: bool) -> NDArray[np.float64]:
+        X = without_other_text(X, {*self.genes, *self.library, *(gene for s in self.scales for gene in s.genes)})
         data = as_dataset(X) if has_gene_names(X) else self._named(as_dataset(X))
         require_finite(data)
         index = {gene: column for column, gene in enumerate(data.genes)}

@@ -11,7 +11,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from .errors import InputError
+from .errors import InputError, listing
 from .files import as_csv, as_json, write_atomically
 from .findings import Findings
 from .panel_file import panel_text
@@ -100,8 +100,13 @@ class ResultsFolder:
         return None
 
     def _claim(self) -> None:
-        unfinished = self._journals()
-        if not self._overwrite and (unfinished or any((self.path / name).exists() for name in FILES)):
+        unfinished, present = self._journals(), [name for name in FILES if (self.path / name).exists()]
+        if present and not unfinished and self._earlier_run() is None:
+            raise InputError(
+                f"{self.path} holds no earlier run, but has files that results would replace: {listing(present)}. "
+                "Move them, or choose another --out."
+            )
+        if not self._overwrite and (unfinished or present):
             same = self.journal in unfinished if unfinished else self._earlier_run() == self._run
             if self._resume and not same:
                 raise InputError(f"Cannot resume: {self.path} holds a run with other data, settings or version.")

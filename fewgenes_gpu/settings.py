@@ -28,6 +28,8 @@ def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
 
 def panel_sizes(sizes: int | Iterable[int] | None, included: int) -> tuple[int, ...]:
     """One number caps the paper's sizes; several are the sizes. None is smaller than the included genes."""
+    if isinstance(sizes, str):
+        raise InputError(f"sizes takes a number or a list of numbers, not the text {sizes!r}.")
     if sizes is None:
         chosen = [*PAPER_SIZES, max(included, 1)]
     elif isinstance(sizes, Iterable):

@@ -101,7 +101,7 @@ def _group_column(groups: Any, X: Any, data: Dataset, rows: Ints) -> tuple[NDArr
     if groups is None or groups is False:
         return None, None
     if not isinstance(groups, str):
-        return per_sample("groups", groups, X, data)[rows], "groups"
+        return per_sample("groups", groups, X, data)[rows], str(getattr(groups, "name", None) or "groups")
     for name in sorted(data.annotations, key=lambda name: name != groups):
         if name.strip().casefold() == groups.strip().casefold():
             return data.annotations[name][rows], name

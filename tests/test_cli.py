@@ -54,6 +54,13 @@ def test_no_signal_is_said_before_the_panel_and_the_estimate(tmp_path):
     assert shown.index("No reliable signal") < min(shown.index("Estimated accuracy"), shown.index("Panel of"))
 
 
+def test_a_users_file_with_a_results_name_is_never_replaced(data):
+    Path("predictions.csv").write_text("mine")
+    refused = run("sweep", data, *QUICK, "--out", ".", "--overwrite")
+    assert refused.status == 2 and "'predictions.csv'" in refused.err
+    assert Path("predictions.csv").read_text() == "mine"
+
+
 def test_results_are_never_overwritten_unasked(data):
     run("sweep", data, *QUICK)
     Path("study-results/notes.txt").write_text("mine")

@@ -45,6 +45,12 @@ def panel():
     return fg.sweep(framed(X), Y, splits=3, sizes=[4], classifiers="svm").panel()
 
 
+def test_text_beside_the_genes_is_passed_over(panel):
+    assert panel.predict(framed(NEW).assign(diagnosis="x")).tolist() == panel.predict(NEW).tolist()
+    with pytest.raises(fg.InputError, match=f"columns are not: '{panel.genes[0]}'"):
+        panel.predict(framed(NEW).assign(**{panel.genes[0]: "low"}))
+
+
 def test_missing_genes_are_named(panel):
     with pytest.raises(fg.InputError, match=f"lack 1 of the panel's genes: '{panel.genes[1]}'"):
         panel.predict(framed(NEW).drop(columns=panel.genes[1]))

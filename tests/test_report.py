@@ -21,6 +21,8 @@ from fewgenes_gpu.findings import Findings
 from fewgenes_gpu.report import PLOTS, gene_plots, render
 from fewgenes_gpu.report.figure import shortened, text_width
 
+from .studies import planted
+
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 SVG = "{http://www.w3.org/2000/svg}"
 # Each name, and how a reader must see it.
@@ -123,6 +125,11 @@ def test_unlabelled_samples_and_excluded_genes_shift_nothing():
     assert files["heat-map.svg"] == expected["heat-map.svg"]
     assert text_of(files, "missed") == text_of(expected, "missed")
     assert "1 unlabelled sample left out" in text_of(files, "data")
+
+
+def test_the_methods_name_no_size_beyond_the_genes():
+    result = fg.sweep(*planted(genes=12), splits=2, rankers="relieff", classifiers="knn")
+    assert " to 12 were" in text_of(render(replace(plain(), result=result)), "paragraph")
 
 
 def test_the_methods_state_the_runs_settings():

@@ -75,7 +75,7 @@ class Dispatcher:
         if least > self.device.memory:
             raise InputError(
                 f"A sweep of {samples:,} samples x {genes:,} genes needs {in_units(least)} of memory beyond "
-                f"the data, and {in_units(self.device.memory)} is allowed ({self.device.description}). "
+                f"the data, and {in_units(self.device.memory)} is allowed on the {self.device.description}. "
                 "Free some, raise --memory, or keep fewer genes."
             )
         most = max(1, self.device.chunk_bytes(resident, each) // each)

@@ -1,7 +1,7 @@
 """Rankers that ignore the labels, and prefer the genes that vary most."""
 
-from fewgenes_kernels.amgm import ROUNDING, log_mean_ratios
-from fewgenes_kernels.moments import VARIANCE
+from fewgenes_kernels.amgm import log_mean_ratios
+from fewgenes_kernels.moments import ROUNDING, VARIANCE
 from fewgenes_kernels.team import Array
 
 from ..engine.chunk import Chunk

@@ -87,7 +87,8 @@ def _data(result: Result, summary: dict[str, Any]) -> Iterable[str]:
 
 
 def _selection(result: Result, settings: dict[str, Any]) -> Iterable[str]:
-    sizes, ratio, chosen = settings["sizes"], result.experiment.splits.test_ratio, result.chosen
+    ratio, chosen = result.experiment.splits.test_ratio, result.chosen
+    sizes = sorted({min(size, len(result.experiment.study.columns)) for size in settings["sizes"]})
     span = f"{len(sizes)} sizes from {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else f"size {sizes[0]}"
     yield (
         f"In {settings['splits']} stratified random holdout{'s' * (settings['splits'] > 1)} of about "

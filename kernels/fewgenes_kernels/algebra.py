@@ -61,10 +61,10 @@ def row_products(out: Array, matrix: Array, rows: int, vector: Array, width: int
 
 
 @inline
-def column_product(weights: Array, matrix: Array, first: int, rows: int, j: int) -> Pack:
-    """weights[first:rows] @ matrix[first:rows], at the pack j. Both ends are widened to multiples of four."""
+def column_product(weights: Array, matrix: Array, rows: int, j: int) -> Pack:
+    """weights[:rows] @ matrix[:rows], at the pack j. The rows are widened to a multiple of four."""
     a = b = c = d = splat(0.0)
-    for r in range(first & -4, rows, 4):
+    for r in range(0, rows, 4):
         a, b = a + weights[r] * load(matrix[r], j), b + weights[r + 1] * load(matrix[r + 1], j)
         c, d = c + weights[r + 2] * load(matrix[r + 2], j), d + weights[r + 3] * load(matrix[r + 3], j)
     return (a + b) + (c + d)

@@ -3,7 +3,7 @@
 import math
 
 from .exponential import exponential, logarithm
-from .moments import Training, has_gaps, load_tile
+from .moments import ROUNDING, Training, has_gaps, load_tile
 from .team import (
     Array,
     Pack,
@@ -23,7 +23,6 @@ from .team import (
 
 STRIDE = 256.0  # exp(x) is kept as exp(x - STRIDE * level) and a whole level, so that it never overflows
 LEVEL_DOWN = math.exp(-STRIDE)
-ROUNDING = 1e-13  # a difference below this share of its terms is taken for zero
 
 
 @inline

@@ -118,7 +118,7 @@ def sample_distances(
 ) -> None:  # fmt: skip
     """out[split] = Manhattan or squared Euclidean distances on genes scaled by scale[split].
 
-    Only genes whose scale exceeds the base's are visited, so no large term is ever subtracted. `out` comes with the
+    Only genes whose scale exceeds the base's are visited, so nothing is taken off the base. `out` comes with the
     result of `refill_gaps`. A problem is one tile of one split's lower triangle.
     Scratch: sums[tile + 2, tile], panels[2, DEPTH, tile], extras[BATCH], picks[BATCH].
     """

@@ -26,6 +26,7 @@ from .team import (
 )
 
 LEAST_RANGE = 1e-150  # below this, the square of a gene's scale would overflow
+ROUNDING = 1e-13  # a difference from the mean below this share of its terms is taken for zero
 NO_SPREADS, VARIANCE, FISHER = range(3)
 
 

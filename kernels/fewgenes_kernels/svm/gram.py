@@ -33,7 +33,7 @@ def change_genes(svm: Svm, size: int, genes: Genes, before: int, after: int, who
         count = min(DEPTH, max(before, after) - first)
         weigh_genes(svm, size, genes, genes.listed, first, count)
         for j in packs(0, size):
-            store(gradient, j, load(gradient, j) - sign * column_product(vectors[SPARE], svm.panel, 0, count, j))
+            store(gradient, j, load(gradient, j) - sign * column_product(vectors[SPARE], svm.panel, count, j))
         for p in range(0, last + 1, 4):
             rows = kept[p], kept[min(p + 1, last)], kept[min(p + 2, last)], kept[min(p + 3, last)]
             update_rows(

@@ -26,7 +26,7 @@ def _set_kernel(svm: Svm, size: int, products: Array, gamma: float, count: int) 
     sync()
     for j in packs(0, size):
         labels = load(vectors[LOW], j) + load(vectors[HIGH], j)
-        store(vectors[GRADIENT], j, labels - column_product(vectors[BETA], svm.gram, 0, size, j))
+        store(vectors[GRADIENT], j, labels - column_product(vectors[BETA], svm.gram, size, j))
     sync()
 
 
