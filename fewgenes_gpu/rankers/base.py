@@ -41,6 +41,11 @@ def without_context(rank: Callable[[Chunk, int], Array]) -> Rank:
     return lambda chunk, top, context: rank(chunk, top)
 
 
+def contrasts(classes: int) -> int:
+    """How many times one class is set against the rest. With two, the second would repeat the first."""
+    return classes if classes > 2 else 1
+
+
 def shortened(chunk: Chunk, ranking: Array, lengths: Array) -> Array:
     """Each split's first `lengths` genes, but never none, then -1."""
     xp = chunk.device.xp

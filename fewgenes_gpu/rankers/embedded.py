@@ -12,7 +12,7 @@ from ..engine.chunk import Chunk
 from ..engine.context import Context
 from ..errors import InputError
 from ..libraries import Recipe, Rows, fit_all, split_rows
-from .base import Ranker, per_gene, shortened
+from .base import Ranker, contrasts, per_gene, shortened
 
 Weigh = Callable[[Any, Rows], NDArray[Any]]
 IMPORTANCES = ("scores_", "feature_importances_", "coef_", "variances_")
@@ -41,7 +41,7 @@ def importances(estimator: Any, rows: Rows) -> NDArray[Any]:
 def against_rest(estimator: Any, rows: Rows) -> NDArray[Any]:
     """The largest importance of each gene, over one fit for each class against the rest."""
     classes = np.unique(rows.labels)
-    targets = [(rows.labels == c).astype(np.int32) for c in classes[: len(classes) if len(classes) > 2 else 1]]
+    targets = [(rows.labels == c).astype(np.int32) for c in classes[: contrasts(len(classes))]]
     return np.max([importances(estimator, rows._replace(labels=target)) for target in targets], axis=0)
 
 

@@ -10,6 +10,7 @@ from ..engine.chunk import Chunk
 from ..engine.distances import distances
 from ..engine.splits import Ints, true_places
 from ..engine.svm import require_convergence, solver_scratch
+from .base import contrasts
 
 COPY_BYTES = 2**28
 
@@ -30,7 +31,7 @@ def _columns(chunk: Chunk) -> tuple[Ints, bool]:
 def rank(chunk: Chunk, top: int) -> Array:
     device, genes, (columns, copied) = chunk.device, chunk.matrix.genes, _columns(chunk)
     size = columns.shape[1]
-    chains, narrow = chunk.classes if chunk.classes > 2 else 1, -(-size // NARROW_PAD) * NARROW_PAD
+    chains, narrow = contrasts(chunk.classes), -(-size // NARROW_PAD) * NARROW_PAD
     lists, failures = (
         device.xp.full((len(chunk), chains, top), -1, np.int32),
         device.zeros((len(chunk), chains), np.int8),

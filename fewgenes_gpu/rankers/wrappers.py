@@ -14,6 +14,7 @@ from ..classifiers.base import Panels
 from ..devices import Scratch
 from ..engine.chunk import Chunk
 from ..engine.context import Context
+from .base import contrasts
 from .class_moments import f_statistic
 
 CANDIDATES = 50
@@ -83,7 +84,7 @@ def mrbpso(chunk: Chunk, top: int, context: Context) -> Array:
 def class_dependent(chunk: Chunk, top: int, context: Context) -> Array:
     """A steered swarm for each class against the rest; the classes give genes in turn. Two classes share one swarm."""
     device, xp, keys, subsets = chunk.device, chunk.device.xp, context.keys(chunk.splits), []
-    for c in range(chunk.classes if chunk.classes > 2 else 1):
+    for c in range(contrasts(chunk.classes)):
         against_rest = Chunk(chunk.matrix, replace(chunk.splits, labels=(chunk.splits.labels != c).astype(np.int16)), 2)
         subset = chunk.first_distinct(_swarm(against_rest, derived(keys, c), steered=True), CANDIDATES)
         trains = (chunk.class_sizes[:, c : c + 1] > 0) | (chunk.classes == 2)

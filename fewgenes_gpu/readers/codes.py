@@ -16,7 +16,10 @@ _PADDED, _TRAILING_ZEROS = re.compile(r"0\d+"), re.compile(r"\d+\.\d*[1-9]0+")
 
 def may_name_codes(names: pa.Array, requested: Sequence[str]) -> NDArray[np.bool_]:
     """Which of these names of rows or columns are those of ids, labels or requested annotations."""
-    keys = pc.replace_substring_regex(pc.utf8_lower(names), f"[{re.escape(vocabulary.PUNCTUATION)}]", "")
+    keys = pc.utf8_lower(names)
+    text = bytes(keys.buffers()[2])
+    for mark in vocabulary.PUNCTUATION:  # several times faster than one pattern
+        keys = pc.replace_substring(keys, mark, "") if mark.encode() in text else keys
     return pc.is_in(keys, pa.array([*_NAMES, *vocabulary.keys(requested)])).to_numpy(zero_copy_only=False)
 
 

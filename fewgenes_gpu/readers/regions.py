@@ -1,7 +1,7 @@
 """Dividing a grid into its header, its text and its numbers."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +30,15 @@ class Regions:
     columns: NDArray[np.intp]
     text_rows: NDArray[np.intp]
     text_columns: NDArray[np.intp]
+    _texts: dict[int, list[str]] = field(default_factory=dict)
 
     def name(self, column: int) -> str:
         return (self.names[column] if self.names else "") or f"column {column + 1}"
 
     def column(self, column: int) -> list[str]:
-        return self.grid.text(self.rows, column)
+        if column not in self._texts:
+            self._texts[column] = self.grid.text(self.rows, column)
+        return self._texts[column]
 
     def row_name(self, row: int) -> str:
         """The first filled cell among the row's leading text."""

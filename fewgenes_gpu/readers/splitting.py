@@ -70,18 +70,24 @@ def _cut(data: bytes, number: int, separator: str) -> Block | None:
         trimmable = not np.isin(codes[np.r_[opens + 1, closes - 1]], list(blanks.encode())).any()
         if not (wrap and trimmable) or (np.searchsorted(quotes, line_ends) % 2).any():
             return None
-        offsets = _without_ranges(offsets, *np.searchsorted(offsets, (opens, closes), "right"))
+        offsets = _outside(offsets, opens, closes)
     cells = pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data))
     ends = np.searchsorted(offsets, line_ends + 1)
     starts = np.r_[0, ends[:-1]]
-    trimmed = pc.ascii_trim(cells, blanks + '"')
+    if any(mark.encode() in data for mark in set('" \t') - {separator}):
+        trimmed = pc.ascii_trim(cells, blanks + '"')
+    else:  # the same, but faster
+        trimmed = pc.binary_slice(cells.view(pa.binary()), 0, -1).view(pa.string())
     return Block(trimmed, starts, ends - starts, number + np.arange(len(ends)), separator)
 
 
-def _without_ranges(values: NDArray[np.intp], starts: NDArray[np.intp], stops: NDArray[np.intp]) -> NDArray[np.intp]:
+def _outside(offsets: NDArray[np.intp], opens: NDArray[np.intp], closes: NDArray[np.intp]) -> NDArray[np.intp]:
+    starts = np.searchsorted(offsets, opens, "right")
+    if (offsets[starts] > closes).all():
+        return offsets
+    stops = np.searchsorted(offsets, closes, "right")
     counts = stops - starts
-    places = np.repeat(stops - np.cumsum(counts), counts) + np.arange(counts.sum())
-    return np.delete(values, places) if len(places) else values
+    return np.delete(offsets, np.repeat(stops - np.cumsum(counts), counts) + np.arange(counts.sum()))
 
 
 def _parse_quoted(data: bytes, number: int, separator: str) -> Block:

@@ -3,8 +3,7 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
+from .exponential import evaluate, exponential, polynomial_for
 from .moments import Moments, Training
 from .sorted_walk import Sorted, walk
 from .team import (
@@ -32,19 +31,13 @@ RESCALE = 1e150
 FARTHEST = 19.0  # standard deviations; the tail beyond is far below LEAST_MASS
 
 
-def _tail_polynomial() -> tuple[float, ...]:
-    """P with tail(x) = exp(-x**2 / 2) * t * P(t - 1/2) at t = 4 / (4 + x), highest power first."""
-
-    def factor(shifted: float) -> float:
-        x = 4 / (shifted + 0.5) - 4
-        return math.erfc(x / math.sqrt(2)) / 2 * math.exp(x * x / 2) / (shifted + 0.5)
-
-    series = np.polynomial.Chebyshev.interpolate(np.vectorize(factor), 15, [4 / (4 + FARTHEST) - 0.5, 0.5])
-    return tuple(float(term) for term in series.convert(kind=np.polynomial.Polynomial).coef[::-1])
+def _tail_factor(shifted: float) -> float:
+    """P in tail(x) = exp(-x**2 / 2) * t * P(t - 1/2), where t = 4 / (4 + x)."""
+    x = 4 / (shifted + 0.5) - 4
+    return math.erfc(x / math.sqrt(2)) / 2 * math.exp(x * x / 2) / (shifted + 0.5)
 
 
-TAIL = _tail_polynomial()
-EXPONENTIAL = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
+TAIL = polynomial_for(_tail_factor, 15, 4 / (4 + FARTHEST) - 0.5, 0.5)
 
 
 class Normals(NamedTuple):
@@ -57,17 +50,10 @@ class Normals(NamedTuple):
 
 @inline
 def normal_tail(x: Pack) -> Pack:
-    """The standard normal mass above x >= 0, to 11 digits. Libraries offer no erfc or exp on packs."""
+    """The standard normal mass above x >= 0, to 11 digits. Libraries offer no erfc on packs."""
     x = smaller(x, FARTHEST)
-    t, small = 4 / (4 + x), x * x * (-0.5 / 1024)
-    factor, power = splat(TAIL[0]), splat(EXPONENTIAL[0])
-    for degree in range(1, len(TAIL)):
-        factor = factor * (t - 0.5) + TAIL[degree]
-    for degree in range(1, len(EXPONENTIAL)):
-        power = power * small + EXPONENTIAL[degree]
-    for _ in range(10):
-        power = power * power
-    return power * t * factor
+    t = 4 / (4 + x)
+    return exponential(x * x * -0.5) * t * evaluate(TAIL, t - 0.5)
 
 
 def fit_normals(

@@ -53,10 +53,10 @@ def cutoff(values: Array, count: int, wanted: int, spare: int) -> float:
         # Interpolation is quick on smooth values, and halving now and then bounds the worst case.
         share = 0.5 if tries > 2 and tries & 1 else (wanted + 0.5 * spare - below) / (within - below)
         middle = min(max(nearest(low + share * (high - low)), low + 1), high - 1)
-        hits = splat(0.0)
+        hits, more = splat(0.0), splat(0.0)
         for j in packs(0, count):
-            hits += where(load(values, j) <= middle, 1.0, 0.0)
-        found, tries = team_sum(hits), tries + 1
+            hits, more = more, where(load(values, j) <= middle, hits + 1.0, hits)  # in turn, so that neither waits
+        found, tries = team_sum(hits + more), tries + 1
         if found < wanted:
             low, below = middle, found
         else:

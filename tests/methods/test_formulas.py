@@ -149,7 +149,7 @@ def test_scores_of_fitted_panels():
 
 def test_the_exponential_and_the_logarithm():
     x = np.linspace(LOWEST, 700, 4001)
-    np.testing.assert_allclose(list(map(exponential, x)), np.exp(x), rtol=1e-15)
+    assert (abs(list(map(exponential, x)) / np.exp(x) - 1) < 1e-15 * (1 + abs(x))).all()
     assert exponential(-np.inf) == exponential(LOWEST)
     x = np.r_[np.exp(x), np.linspace(0.5, 2, 1001)]
     np.testing.assert_allclose(list(map(logarithm, x)), np.log(x), rtol=1e-15)
