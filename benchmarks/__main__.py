@@ -36,7 +36,7 @@ def main() -> None:
 
     parts: dict[str, Callable[[], None]] = {
         "peer": lambda: versus.against_peer([(source, 50) for source in every], args.peer_python, args.plot),
-        "made-up": lambda: versus.against_peer([(GCM, 50), (COHORT, 10), (WIDE, 10)], args.peer_python),
+        "made-up": lambda: versus.against_peer([(GCM, 50), (COHORT, 10), (COHORT, 50), (WIDE, 10)], args.peer_python),
         "weka": lambda: versus.against_weka(sets),
         "stages": lambda: stages.by_stage([*every, GCM], "cpu"),
         "cores": lambda: interfaces.against_one_core([usual, GCM]),

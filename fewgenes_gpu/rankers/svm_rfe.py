@@ -3,6 +3,7 @@
 import numpy as np
 
 from fewgenes_kernels.svm.elimination import Chain, eliminate
+from fewgenes_kernels.svm.screen import levels_for
 from fewgenes_kernels.team import MOST_LANES, NARROW_PAD, Array, padded
 
 from ..devices import Scratch
@@ -47,7 +48,7 @@ def rank(chunk: Chunk, top: int) -> Array:
         eliminate,
         len(chunk) * chains,
         *(lists, failures, chunk.matrix.values, chunk.moments, chunk.training, distances(chunk, squared=True)),
-        *(device.upload(columns), solver_scratch(size), scratch),
+        *(device.upload(columns), levels_for(size), solver_scratch(size), scratch),
         Scratch((genes, size)) if copied else chunk.matrix.values[None],
         lanes=max(2 * size, MOST_LANES // 2),  # the screen has work for several warps, however few the samples
     )

@@ -72,7 +72,7 @@ def fit_pairs(
             if counts[panel, k] > count:
                 change_genes(svm, size, genes, count, counts[panel, k], False)
                 count = counts[panel, k]
-                if solve(svm, size, genes, count, 0) < 0:
+                if solve(svms, work, size, genes, count, 0) < 0:
                     if leader():
                         failures[panel, pair] = 1
                     break

@@ -29,7 +29,7 @@ from ..team import (
     where,
 )
 from .gram import change_genes, forget_genes, triangle_pays, weigh_genes
-from .screen import levels_for, round_genes, screen
+from .screen import round_genes, screen
 from .solver import solve
 from .state import DEPTH, FREE, HIGH, LOW, SPARE, STAMP, Svm, set_label, svm_in
 
@@ -142,16 +142,15 @@ def _drop_lightest(
 
 def eliminate(
     work: Work, out: Array, failures: Array, values: Array, moments: Moments, training: Training, distances: Array,
-    columns: Array, svms: Svm, chains: Chain, copies: Array,
+    columns: Array, levels: float, svms: Svm, chains: Chain, copies: Array,
 ) -> None:  # fmt: skip
     """out[split, c] = the best genes for class c against the rest. It is left alone if the class does not train.
 
     columns[split] lists the samples that the chain works on, then -1. If they are fewer than all, they are
-    copied to the scratch copies[gene, column]. Otherwise `copies` is values[None].
+    copied to the scratch copies[gene, column]. Otherwise `copies` is values[None]. `levels` is from `levels_for`.
     """
     total, size = values.shape[0], columns.shape[1]
     copying = size < values.shape[1]
-    levels = levels_for(size)
     for problem in problems(work):
         svm, chain, matrix = svm_in(svms, slot(work)), _chain_in(chains, slot(work)), copies[slot(work) * copying]
         s, positive = problem // out.shape[1], problem % out.shape[1]
@@ -170,7 +169,7 @@ def eliminate(
             genes.listed[gene] = gene
         count, fresh, whole, places = total, total, True, 0
         while count > 1:
-            places = solve(svm_in(svms, slot(work)), size, genes, count, places)
+            places = solve(svms, work, size, genes, count, places)
             if places < 0:
                 if leader():
                     failures[s, positive] = 1

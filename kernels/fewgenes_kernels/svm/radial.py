@@ -50,7 +50,7 @@ def fit_radial_pairs(
                     update_rows(products, rows, i & -PAD, size, 1.0, values, values, count, counts[panel, k], False)
                 count = counts[panel, k]
                 _set_kernel(svm, size, products, gammas[panel, k], count)
-                if solve(svm, size, plain, count, 0) < 0:
+                if solve(svms, work, size, plain, count, 0) < 0:
                     if leader():
                         failures[panel, pair] = 1
                     break

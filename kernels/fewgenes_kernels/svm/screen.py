@@ -35,7 +35,6 @@ def _digits(size: int) -> int:
     return 1 if size <= FEW_SAMPLES else 2
 
 
-@inline
 def levels_for(size: int) -> float:
     """The steps in a gene's range. They balance the genes' rounding against the duals'."""
     return min(LARGEST, nearest((SUMS / size) ** (_digits(size) / (_digits(size) + 1))))

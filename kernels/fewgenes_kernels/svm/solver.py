@@ -4,6 +4,7 @@ from math import inf
 
 from ..algebra import Genes, fill
 from ..team import (
+    Work,
     each,
     inline,
     larger,
@@ -12,6 +13,7 @@ from ..team import (
     packs,
     pick,
     positions,
+    slot,
     smaller,
     splat,
     store,
@@ -45,6 +47,7 @@ from .state import (
     VALUE,
     Svm,
     free_count,
+    svm_in,
 )
 
 ENTRANTS = 8  # the most violators admitted for one update of the gradient,
@@ -139,22 +142,22 @@ def _worth_keeping(calm: int, free: int, count: int) -> bool:
     return max(calm, FEWEST_ROUNDS) < 0.4 * FACTOR_ROUNDS * free and count > 2 * free
 
 
-def solve(svm: Svm, size: int, genes: Genes, count: int, places: int) -> int:
+def solve(svms: Svm, work: Work, size: int, genes: Genes, count: int, places: int) -> int:
     """Make the duals optimal for the first `count` listed genes. At least one sample is free, before and after.
 
     Returns -1 on failure. Otherwise the result may be given as `places` when some genes have left, to go on with
     the same factor; 0 makes a new one.
     """
-    vectors, outdated, pivoted, calm = svm.vectors, places > 0, True, 0
+    svm, outdated, pivoted, calm = svm_in(svms, slot(work)), places > 0, True, 0
     free, bias, drift = free_count(svm, size), 0.0, 0.0
-    if outdated:
-        bias = _check(svm, size, free)[1]
     for rounds in range(ROUNDS * size):
+        svm = svm_in(svms, slot(work))  # anew, or a GPU would keep every row's address in registers
         if places == 0 or (outdated and rounds > FACTOR_ROUNDS * free):
             places, outdated = factorise(svm, size), False
         elif outdated:
             aim(svm, places, bias, pivoted)
-        pivoted = False
+        svm, pivoted = svm_in(svms, slot(work)), False
+        vectors = svm.vectors
         while True:
             blocker, drift = _step(svm, places, drift), 0.0
             if blocker < 0 or free == 1:
