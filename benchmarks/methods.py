@@ -112,7 +112,7 @@ def _chunk(experiment: Experiment, X: Values) -> Chunk:
 def _ranking_seconds(experiment: Experiment, X: Values, ranker: str) -> float:
     """From the bare matrix, so including all that a sweep shares between its rankers."""
     ranked(_chunk(experiment, X[:, : 2 * TOP]), ranker, experiment.plan)  # loads the kernels
-    return seconds(lambda: ranked(_chunk(experiment, X), ranker, experiment.plan), most=3)
+    return seconds(lambda: ranked(_chunk(experiment, X), ranker, experiment.plan), most=9)
 
 
 def _added_seconds(experiment: Experiment, X: Values, ranker: str) -> float:
@@ -125,7 +125,7 @@ def _loop_seconds(experiment: Experiment, X: Values, opponent: Callable[[Values,
     trains, y = experiment.splits.train[:OPPONENT_SPLITS], experiment.study.labels.astype(int)
     with np.errstate(all="ignore"):
         opponent(X, y)
-        return seconds(lambda: [opponent(X[t], y[t]) for t in trains], most=3) * len(experiment.splits) / len(trains)
+        return seconds(lambda: [opponent(X[t], y[t]) for t in trains], most=9) * len(experiment.splits) / len(trains)
 
 
 def ratios(study: Study) -> Iterator[list[str]]:
@@ -142,7 +142,8 @@ def ratios(study: Study) -> Iterator[list[str]]:
     chunk = _chunk(experiment, X)
     panels = Panels(chunk, ranked(chunk, "relieff", experiment.plan), np.array(experiment.plan.sizes))
     for name, twin in (("fuzzy-knn", "knn"), ("rbf-svm", "svm")):
-        ours, theirs = (seconds(partial(CLASSIFIERS[c].test_scores, panels), most=9) for c in (name, twin))
+        turns = [[seconds(partial(CLASSIFIERS[c].test_scores, panels), 1) for c in (name, twin)] for _ in range(99)]
+        ours, theirs = np.median(turns, axis=0)  # in turn, so that a busy spell of the machine slows both
         yield [f"`{name}`", f"{ours:.3f}", f"`{twin}`", f"{theirs:.3f}", f"{ours / theirs:.2f}x the time"]
 
 

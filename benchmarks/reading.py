@@ -13,7 +13,7 @@ from .measuring import isolated, show
 
 # Samples, genes and kind of values: a cohort, a methylation array, a square table, and a table of RNA-seq reads.
 SHAPES = ((500, 20_000, "decimals"), (40, 450_000, "decimals"), (3000, 3000, "decimals"), (200, 60_000, "counts"))
-REPEATS = 3
+REPEATS = 7
 
 
 def _rows(names: Iterable[str], matrix: np.ndarray, separator: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import fewgenes_gpu as fg
 
 from .measuring import seconds, show, sweep_cost
-from .studies import COHORT, WIDE, MadeUp, Source
+from .studies import MadeUp, Source
 
 
 def _rows(cases: list[tuple[MadeUp, int]]) -> Iterator[list[object]]:
@@ -30,7 +30,7 @@ def growth() -> None:
 
 
 def large() -> None:
-    cases = [(COHORT, 50), (WIDE, 50), (MadeUp(5_000, 20_000, 2), 5)]
+    cases = [(MadeUp(5_000, 20_000, 2), 5)]
     show("Large data", ["Data", "Splits", "Seconds", "Peak, GB", "Matrix, GB"], _rows(cases))
 
 
