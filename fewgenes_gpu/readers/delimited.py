@@ -47,8 +47,8 @@ def _read_orange(lines: Lines, hints: Hints) -> Table:
         for name, kind, role in zip(names, types, roles, strict=False)
         if name and ((kind and kind not in _ORANGE_NUMERIC) or role & _ORANGE_NOT_GENES)
     ]
-    grid = replace(read_grid(split(chain(head[:1], lines.passages()), "\t"), [*hints.annotations, *others]), named=True)
     hints = replace(hints, orientation=hints.orientation or SAMPLES_IN_ROWS, annotations=[*hints.annotations, *others])
+    grid = replace(read_grid(split(chain(head[:1], lines.passages()), "\t"), hints.annotations), named=True)
     table = to_table(grid, hints)
     table.not_genes = others
     classes = [name for name, role in zip(names, roles, strict=False) if role & _ORANGE_CLASS]

@@ -30,7 +30,7 @@ def parse(cells: pa.Array, decimal_comma: bool = False) -> tuple[NDArray[np.floa
 
 
 def parse_plain(cells: pa.Array, likely: NDArray[np.bool_], decimal_comma: bool) -> NDArray[np.float64]:
-    """Ten times as fast as `parse`, to which it leaves the cells that it gives as NaN.
+    """Several times as fast as `parse`, to which it leaves the cells that it gives as NaN.
 
     It takes the `likely` cells that start as numbers do, but none if any of those is no number.
     """

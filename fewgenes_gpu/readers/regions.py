@@ -46,9 +46,13 @@ class Regions:
         return next(filter(None, self.grid.text(row, leading)), f"row {row + 1}")
 
 
-def _has_placeholders(texts: list[str], numbers: NDArray[np.float64]) -> bool:
-    """Measurements among which one word, such as <LOD, stands in for most."""
-    return len(set(texts)) == 1 and len(np.unique(numbers)) >= 3 and not is_whole(numbers)
+def _are_words(texts: list[str], numbers: NDArray[np.float64]) -> bool:
+    """Whether a row or column of mostly text is no measurements, which must be reported rather than set aside.
+
+    Those are numbers such as 1,234.5, or have one word, such as <LOD, standing in for most.
+    """
+    placeholders = len(set(texts)) == 1 and len(np.unique(numbers)) >= 3 and not is_whole(numbers)
+    return not placeholders and not all(map(_FORMATTED_NUMBER.fullmatch, texts))
 
 
 def _codes(grid: Grid) -> tuple[list[int], list[int]]:
@@ -73,10 +77,8 @@ def find_regions(grid: Grid) -> Regions:
     texts, numbers = (np.count_nonzero(kind[:, has_text][has_numbers], axis=0) for kind in (grid.is_text, is_number))
     wordy[has_text] = texts > numbers
     for column in np.flatnonzero(wordy)[np.flatnonzero(wordy) > 0]:
-        # Numbers such as 1,234.5 must be reported, not set aside as text.
         cells = grid.text(np.flatnonzero(grid.is_text[:, column] & has_numbers)[:20], column)
-        numbers = grid.values[is_number[:, column] & has_numbers, column]
-        wordy[column] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
+        wordy[column] = _are_words(cells, grid.values[is_number[:, column] & has_numbers, column])
     coded_rows, coded_columns = _codes(grid)
     wordy[coded_columns] = True
     measured = ~wordy & is_number[1:].any(axis=0)
@@ -85,8 +87,7 @@ def find_regions(grid: Grid) -> Regions:
     is_text_row[mixed] = (grid.is_text[mixed] & measured).sum(axis=1) > (is_number[mixed] & measured).sum(axis=1)
     for row in np.flatnonzero(is_text_row)[np.flatnonzero(is_text_row) > 0]:
         cells = grid.text(row, np.flatnonzero(grid.is_text[row] & measured)[:20])
-        numbers = grid.values[row, is_number[row] & measured]
-        is_text_row[row] = not all(map(_FORMATTED_NUMBER.fullmatch, cells)) and not _has_placeholders(cells, numbers)
+        is_text_row[row] = _are_words(cells, grid.values[row, is_number[row] & measured])
     is_text_row[coded_rows] = True
     named = grid.named or is_text_row[0] or _first_row_names_columns(grid, measured)
     rows = np.arange(int(named), len(grid.values))
