@@ -30,11 +30,13 @@ def against_peer(sources: list[tuple[Source, int]], python: str, plot: Path | No
     times: dict[str, tuple[float, float]] = {}
 
     def rows() -> Iterator[list[object]]:
+        ratios = []
         for source, splits in sources:
             (ours, peak), peer = sweep_cost(source, splits), _peer(source, python, splits)
             times[source.name] = ours, peer
+            ratios.append(peer / ours)
             yield [source.name, splits, f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}x", f"{peak / 1e9:.2f}"]
-        yield ["geometric mean", "", "", "", f"{statistics.geometric_mean(b / a for a, b in times.values()):.1f}x", ""]
+        yield ["geometric mean", "", "", "", f"{statistics.geometric_mean(ratios):.1f}x", ""]
 
     show("Against the tuned peer", ["Data", "Splits", "Sweep, s", "Peer, s", "Ratio", "Peak, GB"], rows())
     if plot:
