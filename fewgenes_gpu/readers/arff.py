@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,8 @@ from ..data.dataset import Declared, clean_labels
 from ..data.table import SAMPLES_IN_ROWS, Table, check_size
 from ..support.errors import InputError, listing
 from . import numbers
-from .grid import BATCH_CELLS
+from .cells import Rows, each_row, quoted, split
+from .growing import GrowingMatrix
 
 _QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 # A quote opens only at the start of a value, so that 5'UTR is a plain word.
@@ -38,11 +39,10 @@ def read(lines: Iterable[str]) -> Table:
     if data[0][1].startswith("{"):  # a short file may stand for a huge matrix
         data += content
         check_size(len(data), len(names))
-    rows, parser, parts = chain(data, content), _Parser(names, others), []
-    while batch := list(islice(rows, BATCH_CELLS // len(names) + 1)):
-        parts.append(parser.parse(batch))
-        check_size(len(parts) * len(batch), len(names), copies=1)
-    table = Table(np.concatenate(parts), [names[index] for index in parser.genes.tolist()], SAMPLES_IN_ROWS)
+    parser, matrix = _Parser(names, others), GrowingMatrix(len(names) - len(others))
+    for rows in split(starmap(parser.as_csv, chain(data, content)), ","):
+        matrix.add(parser.parse(rows))
+    table = Table(matrix.finish(), [names[index] for index in parser.genes.tolist()], SAMPLES_IN_ROWS)
     for index, levels in others.items():
         cleaning_merges = len(set(clean_labels(levels or ())[0]) - {None}) < len(set(levels or ()) - {"?"})
         table.annotate(names[index], [Declared(t) if cleaning_merges and t != "?" else t for t in parser.texts[index]])
@@ -58,9 +58,7 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], Others]:
         if match := _ATTRIBUTE.fullmatch(line):
             name, levels, numeric = match.groups()
             if not numeric:
-                masked, quoted = _mask(levels or "")
-                values = _unmask(masked.split("," if "," in masked else None), quoted)
-                others[len(names)] = None if levels is None else list(map(str.strip, values))
+                others[len(names)] = None if levels is None else _levels(levels)
             names.append(_unquote(name) if name[0] in "'\"" and name[-1] == name[0] else name)
         elif line.lower().startswith("@data") and names:
             nominal = {index: levels for index, levels in others.items() if levels and index < len(names) - 1}
@@ -75,6 +73,11 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], Others]:
     raise InputError("there is no @data line: the file is empty, cut off, or not ARFF.")
 
 
+def _levels(declared: str) -> list[str]:
+    masked, values = _mask(declared)
+    return next(each_row([_unmask(masked if "," in masked else ",".join(masked.split()), values)], ","))[1]
+
+
 class _Parser:
     """Reads the data section, and gathers the `texts` of the attributes that are no genes."""
 
@@ -82,72 +85,71 @@ class _Parser:
         self.names, self.others, self.width = names, others, len(names)
         self.genes = np.delete(np.arange(self.width), list(others))
         self.texts: dict[int, list[str]] = {index: [] for index in others}
+        self.lines: list[int] = []  # of each row so far, in the file
         self.weighted = False
 
-    def parse(self, batch: list[tuple[int, str]]) -> NDArray[np.float64]:
-        cells = []
-        for number, line in batch:
-            try:
-                cells += self._without_texts(self._cells(line))
-            except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
-        values, is_text = numbers.parse(cells)
-        if (faulty := is_text | np.isinf(values)).any():
-            first = int(faulty.argmax())
-            row, index = divmod(first, self.width)
-            fault, cell = "the text" if is_text[first] else "the infinite value", cells[first]
-            raise InputError(f"line {batch[row][0]}: {self.names[index]!r} is numeric, but has {fault} {cell[:40]!r}.")
-        return values.reshape(len(batch), -1).take(self.genes, axis=1)
-
-    def _cells(self, line: str) -> list[str]:
-        line, quoted = _mask(line)
+    def as_csv(self, number: int, line: str) -> str:
+        self.lines.append(number)
+        line, values = _mask(line)
         line = line.partition("%")[0].rstrip(", \t")
         if weight := line.endswith("}") and _WEIGHT.search(line, max(line.rfind("{"), 0)):
             line, self.weighted = line[: weight.start()].rstrip(", \t"), True
+        if '"' in line and re.search(r'(^|[\s,])"', line):
+            raise InputError(f"line {number}: a quote is not closed.")
         if line.startswith("{"):
-            return self._sparse_cells(line, quoted)
-        cells = line.split(",")
-        if len(cells) != self.width:
-            cells = re.split(r"\s*,\s*|\s+", line)  # spaces and tabs separate values too
-        if len(cells) != self.width:
-            hint = " Is the file cut off?" if len(cells) < self.width else ""
-            raise InputError(f"the row has {len(cells)} values, but {self.width} attributes are declared.{hint}")
-        return _unmask(cells, quoted)
+            return self._dense(number, line, values)
+        if line.count(",") + 1 != self.width:
+            line = re.sub(r"\s*,\s*|\s+", ",", line)  # spaces and tabs separate values too
+            if (count := line.count(",") + 1) != self.width:
+                hint = " Is the file cut off?" if count < self.width else ""
+                raise InputError(
+                    f"line {number}: the row has {count} values, but {self.width} attributes are declared.{hint}"
+                )
+        return _unmask(line, values)
 
-    def _sparse_cells(self, line: str, quoted: list[str]) -> list[str]:
-        if not line.endswith("}"):
-            raise InputError("the sparse row has no closing brace. Is the file cut off?")
+    def _dense(self, number: int, sparse_row: str, values: list[str]) -> str:
+        if not sparse_row.endswith("}"):
+            raise InputError(f"line {number}: the sparse row has no closing brace. Is the file cut off?")
         # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
-        cells, given = ["0"] * self.width, set()
+        cells, given, in_quotes = ["0"] * self.width, set(), iter(values)
         for index, levels in self.others.items():
-            cells[index] = levels[0] if levels else ""
-        for entry in filter(str.strip, _unmask(line[1:-1].split(","), quoted)):
-            match = re.fullmatch(r"\s*(\d{1,10})\s(.*)", entry)
-            if not match or int(match[1]) in given or int(match[1]) >= self.width:
-                raise InputError(f"{entry.strip()[:40]!r} is not a new index below {self.width} and a value.")
-            given.add(int(match[1]))
-            cells[int(match[1])] = match[2]
-        return cells
+            cells[index] = quoted(levels[0]) if levels else ""
+        for entry in filter(None, map(str.strip, sparse_row[1:-1].split(","))):
+            match = re.fullmatch(r"(\d{1,10})\s+(.*)", entry)
+            if not match or (index := int(match[1])) in given or index >= self.width:
+                raise InputError(f"line {number}: {entry[:40]!r} is not a new index below {self.width} and a value.")
+            given.add(index)
+            cells[index] = quoted(_unquote(next(in_quotes))) if match[2] == "\0" else match[2]
+        return ",".join(cells) + "\n"
 
-    def _without_texts(self, cells: list[str]) -> list[str]:
+    def parse(self, rows: Rows) -> NDArray[np.float64]:
+        lines = [self.lines[line - 1] for line in rows.lines]
         for index, levels in self.others.items():
-            text, cells[index] = cells[index].strip(), ""
-            if levels is not None and text != "?" and text not in levels:
-                name = self.names[index]
-                raise InputError(f"{text[:40]!r} is not among the declared values of {name!r} ({listing(levels)}).")
-            self.texts[index].append(text)
-        return cells
+            self.texts[index] += (texts := rows.column(index))
+            for line, text in zip(lines, texts, strict=True):
+                if levels is not None and text != "?" and text not in levels:
+                    declared = f"the declared values of {self.names[index]!r} ({listing(levels)})"
+                    raise InputError(f"line {line}: {text[:40]!r} is not among {declared}.")
+        places = rows.starts[:, None] + self.genes
+        values, is_text = (array.take(places) for array in numbers.parse(rows.cells))
+        if (faulty := is_text | np.isinf(values)).any():
+            row, gene = np.argwhere(faulty)[0]
+            fault = "the text" if is_text[row, gene] else "the infinite value"
+            name, cell = self.names[self.genes[gene]], rows.row(row)[self.genes[gene]]
+            raise InputError(f"line {lines[row]}: {name!r} is numeric, but has {fault} {cell[:40]!r}.")
+        return values
 
 
 def _mask(line: str) -> tuple[str, list[str]]:
     """The line with a NUL, which no line has, in place of each quoted value; and those values."""
-    quoted = _QUOTED_VALUE.findall(line) if "'" in line or '"' in line else []
-    return _QUOTED_VALUE.sub("\0", line) if quoted else line, quoted
+    values = _QUOTED_VALUE.findall(line) if "'" in line or '"' in line else []
+    return _QUOTED_VALUE.sub("\0", line) if values else line, values
 
 
-def _unmask(cells: list[str], quoted: list[str]) -> list[str]:
-    values = map(_unquote, quoted)
-    return [re.sub("\0", lambda _: next(values), cell) if "\0" in cell else cell for cell in cells] if quoted else cells
+def _unmask(masked: str, values: list[str]) -> str:
+    """A line of CSV, with the values quoted in its way."""
+    in_quotes = map(quoted, map(_unquote, values))
+    return re.sub("\0", lambda _: next(in_quotes), masked) + "\n"
 
 
 def _unquote(text: str) -> str:

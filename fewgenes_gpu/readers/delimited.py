@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
 
 import numpy as np
 
 from ..data.table import SAMPLES_IN_ROWS, Hints, Table
 from ..support.errors import InputError
 from . import numbers
-from .grid import read_grid, read_text_grid
-from .header import extent
+from .cells import each_row
+from .grid import read_grid
 from .layout import to_table
-from .text import SEPARATORS, Row, find_separator, split
+from .text import SEPARATORS, find_separator
 
 _ORANGE_NUMERIC = {"c", "continuous", "numeric"}
 _ORANGE_TYPES = _ORANGE_NUMERIC | {"d", "discrete", "s", "string", "text", "t", "time"}
@@ -24,8 +23,8 @@ def read(head: list[str], lines: Iterator[str], hints: Hints) -> tuple[str, Tabl
     """The format's name and the table. `head` is the first of the lines that are not blank."""
     separator = find_separator(head)
     if len(head) > 1 and _are_orange_types(head[1].split(separator, 1000)[:1000]):
-        return "an Orange table", _read_orange(split(lines, separator), hints)
-    grid = read_text_grid(lines, separator, hints.annotations)
+        return "an Orange table", _read_orange(head, lines, separator, hints)
+    grid = read_grid(lines, separator, hints.annotations)
     return f"text separated by {SEPARATORS[separator]}", to_table(grid, hints)
 
 
@@ -38,13 +37,14 @@ def _are_orange_types(cells: list[str]) -> bool:
     return numeric > 5 * len(unknown) and numeric >= sum(kind in ("t", "d") for kind in types[1:]) * 2
 
 
-def _read_orange(rows: Iterator[Row], hints: Hints) -> Table:
-    head = list(islice((row for row in rows if extent(row[1])), 3))
+def _read_orange(head: list[str], lines: Iterator[str], separator: str, hints: Hints) -> Table:
     if len(head) < 3:
         raise InputError("the table is empty: the file ends within Orange's three header lines.")
-    if not np.isnan(numbers.parse(head[2][1])[0]).all():  # the line of flags is blank, and this is the first sample
-        rows, head[2] = chain([head[2]], rows), (0, [])
-    names, types, flags = ([cell.strip() for cell in cells] for _, cells in head)
+    names, types, flags = (cells for _, cells in each_row(head[:3], separator))
+    if not np.isnan(numbers.parse_texts(flags)[0]).all():  # the line of flags is blank, and this is the first sample
+        flags = []
+    declarations = head[1:3] if flags else head[1:2]
+    lines = ("\n" if line in declarations else line for line in lines)
     roles = [set(flag.split()) for flag in flags] + [set()] * len(names)
     others = [
         name
@@ -52,7 +52,7 @@ def _read_orange(rows: Iterator[Row], hints: Hints) -> Table:
         if name and ((kind and kind not in _ORANGE_NUMERIC) or role & _ORANGE_NOT_GENES)
     ]
     hints = replace(hints, orientation=hints.orientation or SAMPLES_IN_ROWS, annotations=[*hints.annotations, *others])
-    table = to_table(replace(read_grid(chain(head[:1], rows), hints.annotations), named=True), hints)
+    table = to_table(replace(read_grid(lines, separator, hints.annotations), named=True), hints)
     table.not_genes = others
     classes = [name for name, role in zip(names, roles, strict=False) if role & _ORANGE_CLASS]
     table.label = classes[0] if len(classes) == 1 else None

@@ -12,9 +12,10 @@ from python_calamine import CalamineWorkbook, CellError, MergedCellsNotSupported
 from ..data.table import Hints, Table, check_size
 from ..support.errors import InputError, listing
 from . import vocabulary
+from .cells import Row, quoted
 from .grid import read_grid
 from .layout import to_table
-from .text import Row, one_line, open_bytes, take_head
+from .text import one_line, open_bytes, take_head
 
 NAME = "an Excel workbook"
 OPTION = "worksheet"
@@ -27,7 +28,8 @@ def read(path: Path, hints: Hints) -> Table:
     sheets = _worksheets(path, hints.worksheet)
     chosen = _matrix(sheets, hints.worksheet)
     _check_formulas(path, chosen.name)
-    table = to_table(read_grid(_rows(chosen), hints.annotations), hints)
+    lines = ("\t".join(map(quoted, cells)) + "\n" for _, cells in _rows(chosen))
+    table = to_table(read_grid(lines, "\t", hints.annotations), hints)
     if others := [sheet.name for sheet in sheets if sheet is not chosen]:
         table.notes.insert(0, f"The worksheet {chosen.name!r} is read, not {listing(others)}; --worksheet chooses.")
     return table
@@ -126,4 +128,4 @@ def _rows(sheet: Any) -> Iterator[Row]:
 def _text(cell: object) -> str:
     if isinstance(cell, CellError):
         return cell.value
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else one_line(str(cell))
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else one_line(str(cell)).strip()

@@ -13,7 +13,8 @@ from ..data.matrix import first_where, readable
 from ..data.table import Hints, Table
 from ..support.errors import InputError
 from . import arff, delimited, gct, geo
-from .text import Row, find_separator, open_bytes, open_lines, peek_lines, split, unpacked_name
+from .cells import Row, each_row
+from .text import find_separator, open_bytes, open_lines, peek_lines, unpacked_name
 
 # The module that reads each format, by a pattern for the format's first bytes.
 _READERS = {
@@ -86,8 +87,8 @@ def read_rows(path: Path, hints: Hints, holds_matrix: bool = False) -> dict[str,
             fields = geo.sample_fields(geo.divide(lines)[0])
             return {path.name: list(enumerate([list(fields), *map(list, zip(*fields.values(), strict=True))], 1))}
         if head and _SOFT.match(head[0]):
-            return {path.name: list(split(geo.divide(lines)[1], "\t"))}
-        return {path.name: list(split(lines, find_separator(head)))}
+            return {path.name: list(each_row(geo.divide(lines)[1], "\t"))}
+        return {path.name: list(each_row(lines, find_separator(head)))}
 
 
 def _without_infinity(table: Table) -> Table:

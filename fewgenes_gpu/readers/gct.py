@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.table import Hints, Table, check_size
 from ..support.errors import InputError
-from .grid import read_text_grid
+from .grid import read_grid
 from .layout import to_table
 from .text import find_separator, peek_lines
 
@@ -24,7 +24,7 @@ def read(lines: Iterator[str], hints: Hints) -> Table:
     genes, samples, gene_facts, sample_facts = counts if len(counts) == 4 else (*counts, 1, 0)
     check_size(samples, genes)
     head, lines = peek_lines(lines)
-    grid = replace(read_text_grid(lines, find_separator(head), hints.annotations, number), named=True)
+    grid = replace(read_grid(lines, find_separator(head), hints.annotations, number), named=True)
     found = len(grid.values) - 1 - sample_facts, len(grid.header) - 1 - gene_facts
     if found != (genes, samples):
         raise InputError(

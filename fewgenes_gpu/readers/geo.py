@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ..data.table import Hints, Table, numbered_copies
 from ..support.errors import InputError
-from .grid import read_text_grid
+from .cells import each_row
+from .grid import read_grid
 from .layout import to_table
-from .text import peek_lines, split
+from .text import peek_lines
 
 _PLAIN_FIELDS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source_name"}
 _ACCESSIONS, _CHARACTERISTICS = "!Sample_geo_accession", "!Sample_characteristics_ch"
@@ -38,7 +39,7 @@ def _matrix(above: list[str], lines: Iterator[str], hints: Hints) -> Table:
             "the table of this series matrix is empty, as is usual for RNA-seq. Download the counts from the "
             "series' supplementary files, and give this file with --labels."
         )
-    grid = replace(read_text_grid(lines, "\t", hints.annotations, len(above)), named=True)
+    grid = replace(read_grid(lines, "\t", hints.annotations, len(above)), named=True)
     table = to_table(grid, hints, gene_columns=1)
     table.only_genes = True
     return table
@@ -58,7 +59,7 @@ def sample_fields(above: list[str], samples: int | None = None) -> dict[str, lis
     fields: dict[str, list[str]] = {}
     for skipped, line in enumerate(above):
         if line.lstrip('"').startswith((*_PLAIN_FIELDS, _ACCESSIONS, _CHARACTERISTICS)):
-            field, *cells = map(str.strip, next(split([line], "\t"))[1])
+            field, *cells = next(each_row([line], "\t", skipped))[1]
             samples = samples or sum(map(bool, cells))
             if len(cells) < samples or any(cells[samples:]):
                 raise InputError(f"line {skipped + 1}: {field} has {len(cells)} values for {samples} samples.")

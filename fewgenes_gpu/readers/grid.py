@@ -1,22 +1,19 @@
 """A table of cells, before anyone knows which are genes, samples or labels."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress, count, islice
+from itertools import chain, compress, count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..data.dataset import clean_text
-from ..data.table import check_size
 from ..support.errors import InputError
+from ..support.threads import one_ahead
 from . import numbers, vocabulary
-from .header import Header, evened, extent, find_header
-from .text import Row, split
-
-BATCH_CELLS = 650_000  # Arrow pays for each column of each batch; larger batches would cost memory
-_MOST_ARROW_COLUMNS = 4000  # Arrow takes some 25 kB for each column, and beyond this is the slower too
+from .cells import Row, Rows, split
+from .growing import GrowingMatrix
+from .header import Header, evened, find_header
 
 
 @dataclass
@@ -47,7 +44,7 @@ class Grid:
     def cell(self, row: int, column: int) -> str:
         if column in self.columns:
             return self.columns[column][row]
-        return self.rows[row][column].strip() if row in self.rows else clean_text(self.values[row, column]) or ""
+        return self.rows[row][column] if row in self.rows else clean_text(self.values[row, column]) or ""
 
     def across(self, row: int, columns: NDArray[np.intp]) -> list[str]:
         return [self.cell(row, column) for column in columns.tolist()]
@@ -63,122 +60,81 @@ def names_of_codes(requested: Sequence[str]) -> set[str]:
     return {*vocabulary.LABELS, *vocabulary.IDS, *vocabulary.GENE_IDS, *vocabulary.keys(requested)}
 
 
-def read_grid(rows: Iterator[Row], requested: Sequence[str]) -> Grid:
-    """The grid of rows that are already split into cells. `requested` are names of annotations."""
-    builder = _Builder(rows, requested, separator="")
-    builder.add_rows(rows)
+def read_grid(lines: Iterable[str], separator: str, requested: Sequence[str], skipped: int = 0) -> Grid:
+    """The grid of a file's lines, of which `skipped` are already taken. `requested` are names of annotations."""
+    batches, looked_at = one_ahead(split(lines, separator, skipped)), []
+
+    def first_rows() -> Iterator[Row]:
+        for rows in batches:
+            looked_at.append(rows)
+            yield from rows
+
+    builder = _Builder(*find_header(first_rows()), separator, requested)
+    for rows in chain(looked_at, batches):
+        builder.add(rows)
     return builder.finish()
-
-
-def read_text_grid(lines: Iterator[str], separator: str, requested: Sequence[str], skipped: int = 0) -> Grid:
-    """The grid of a file's lines, of which `skipped` are already taken.
-
-    Arrow reads them in batches. It has no way to read a ragged row or a word among numbers, nor to say where they are,
-    so the csv module splits the batches that have them, as it does the first lines and very wide tables.
-    """
-    builder = _Builder(split(lines, separator, skipped), requested, separator)
-    width = builder.width
-    if width > _MOST_ARROW_COLUMNS:
-        builder.add_rows(split(lines, separator, builder.line, width))
-    while batch := list(islice(lines, BATCH_CELLS // width + 1)):
-        if not builder.add_lines(batch, separator):
-            rows = split(chain(batch, lines), separator, builder.line, width)
-            builder.add_rows(_through(builder.line + len(batch), rows))
-    return builder.finish()
-
-
-def _through(last_line: int, rows: Iterator[Row]) -> Iterator[Row]:
-    for row in rows:
-        yield row
-        if row[0] >= last_line:
-            return
 
 
 class _Builder:
-    """Finds the header in the first rows, and gathers those below it. `line` is the last that it has taken."""
+    """Gathers the rows below a header. `head` is the first of them."""
 
-    def __init__(self, rows: Iterator[Row], requested: Sequence[str], separator: str) -> None:
-        self.header, head = find_header(rows)
-        names, self.line = self.header.cells, self.header.line
-        self.width, self.coded = len(names), names_of_codes(requested)
+    def __init__(self, header: Header, head: list[Row], separator: str, requested: Sequence[str]) -> None:
+        names = header.cells
+        self.header, self.width, self.coded = header, len(names), names_of_codes(requested)
         self.decimal = numbers.decimal_mark([cells for _, cells in head], separator)
         named = compress(count(), map(self.coded.__contains__, vocabulary.keys(names)))
         self.columns = {column: [names[column]] for column in (0, *named, *self._wordy_columns(head))}
-        self.rows, self.lines, self.parts = {0: names}, [self.line], [numbers.parse(names, self.decimal)]
+        self.rows, self.lines = {0: names}, [header.line]
+        self.values, self.is_text = GrowingMatrix(self.width), GrowingMatrix(self.width, bool)
+        self._add_numbers(*(array[None] for array in numbers.parse_texts(names, self.decimal)))
         self.remarks: list[int] = []
         self.short: list[tuple[int, int]] = []  # lengths and lines
-        self.add_rows(iter(head))
 
     def _wordy_columns(self, head: list[Row]) -> list[int]:
         """Those that have text, or nothing, in the later half of these rows, which is past any rows of labels."""
         cells = list(chain.from_iterable(evened(row, self.width) for _, row in head[len(head) // 2 :]))
-        values, is_text = (array.reshape(-1, self.width) for array in numbers.parse(cells, self.decimal))
+        values, is_text = (array.reshape(-1, self.width) for array in numbers.parse_texts(cells, self.decimal))
         return np.flatnonzero((is_text.sum(axis=0) > 1) | np.isnan(values).all(axis=0)).tolist()
 
-    def add_lines(self, lines: list[str], separator: str) -> bool:
-        """Take these lines if they are plain: Arrow reads them, and no row is empty or must be kept as written."""
-        try:
-            values, texts = numbers.parse_lines(lines, separator, self.width, list(self.columns), self.decimal)
-        except ValueError:
-            return False
-        first_keys = vocabulary.keys(texts[0])
-        if "" in first_keys or not self.coded.isdisjoint(first_keys):
-            return False
-        self._add(values.ravel(), np.zeros(values.size, bool), texts, range(self.line + 1, self.line + len(values) + 1))
-        self.line = self.lines[-1]
-        return True
+    def add(self, rows: Rows) -> None:
+        rows = self._of_table(rows.where(rows.lines > self.header.line))
+        before, places = len(self.lines), rows.places(self.width)
+        values, is_text = (array.take(places) for array in numbers.parse(rows.cells, self.decimal))
+        self._add_numbers(values, is_text)
+        self.lines += rows.lines.tolist()
+        for column, texts in self.columns.items():
+            texts += rows.column(column)
+        first_keys = vocabulary.keys(self.columns[0][before:])
+        with_other_text = np.flatnonzero(np.delete(is_text, list(self.columns), axis=1).any(axis=1)).tolist()
+        for row in [*with_other_text, *map(first_keys.index, self.coded.intersection(first_keys))]:
+            self.rows[before + row] = evened(rows.row(row), self.width)
+        self.coded.difference_update(first_keys)
 
-    def add_rows(self, rows: Iterator[Row]) -> None:
-        rows, width = self._of_table(rows), self.width
-        while batch := list(islice(rows, BATCH_CELLS // width + 1)):
-            cells = list(chain.from_iterable(row for _, row in batch))
-            texts = {column: cells[column::width] for column in self.columns}
-            for column in texts:  # they are parsed apart, as one word slows a whole batch
-                cells[column::width] = [""] * len(batch)
-            values, is_text = numbers.parse(cells, self.decimal)
-            first_keys, with_text = vocabulary.keys(texts[0]), np.flatnonzero(is_text.reshape(-1, width).any(axis=1))
-            for row in [*with_text.tolist(), *map(first_keys.index, self.coded.intersection(first_keys))]:
-                self.rows[len(self.lines) + row] = batch[row][1]
-            self.coded.difference_update(first_keys)
-            self._add(values, is_text, texts, [line for line, _ in batch])
+    def _add_numbers(self, values: NDArray[np.float64], is_text: NDArray[np.bool_]) -> None:
+        self.values.add(values)
+        self.is_text.add(is_text)
 
-    def _add(self, values: np.ndarray, is_text: np.ndarray, texts: dict[int, list[str]], lines: Sequence[int]) -> None:
-        self.parts.append((values, is_text))
-        self.lines += lines
-        for column, cells in texts.items():  # a long table repeats its few names, which need be kept only once
-            self.columns[column] += map(sys.intern, map(str.strip, cells))
-        check_size(len(self.lines), self.width, copies=1)
-
-    def _of_table(self, rows: Iterator[Row]) -> Iterator[Row]:
-        """The rows at the header's length, but for empty ones, comments and remarks."""
-        last_kept = self.line
-        for self.line, cells in rows:
-            length = extent(cells)
-            uneven = len(cells) < self.width or length > self.width
-            if not length or (uneven and cells[0].lstrip().startswith("#")):
-                continue
-            if uneven and self._is_remark(cells[:length], after_gap=self.line > last_kept + 1):
-                self.remarks.append(self.line)
-                continue
-            if length > self.width:
-                raise self._uneven((length, self.line), "Put quotes around cells that have the separator in them.")
-            if uneven:
-                self.short.append((len(cells), self.line))
-            last_kept = self.line
-            yield self.line, evened(cells, self.width)
-
-    def _is_remark(self, cells: list[str], after_gap: bool) -> bool:
-        """A sentence or, after an empty line, a few words or a setting, such as qPCR machines end with."""
-        is_phrase, is_short = " " in cells[0].strip(), len(cells) < self.width / 2
-        if after_gap and is_short:
-            return is_phrase or bool(np.isnan(numbers.parse(cells, self.decimal)[0]).all())
-        return is_phrase and is_short and len(cells) == 1
+    def _of_table(self, rows: Rows) -> Rows:
+        """All but the empty rows, comments and remarks."""
+        extents = rows.extents()
+        kept = extents > 0
+        uneven = kept & ((rows.lengths < self.width) | (extents > self.width))
+        for row, first_cell in zip(np.flatnonzero(uneven).tolist(), rows.where(uneven).column(0), strict=True):
+            line, extent = int(rows.lines[row]), extents[row]
+            after_gap = not kept[row - 1] if row else line > self.lines[-1] + 1
+            if first_cell.startswith("#"):
+                kept[row] = False
+            elif extent < self.width / 2 and _is_remark(rows.row(row)[:extent], after_gap, self.decimal):
+                kept[row] = False
+                self.remarks.append(line)
+            elif extent > self.width:
+                raise self._uneven((extent, line), "Put quotes around cells that have the separator in them.")
+            else:
+                self.short.append((rows.lengths[row], line))
+        return rows.where(kept)
 
     def finish(self) -> Grid:
-        values, is_text = (np.concatenate(arrays).reshape(-1, self.width) for arrays in zip(*self.parts, strict=True))
-        self.parts.clear()
-        for column, texts in self.columns.items():
-            values[1:, column], is_text[1:, column] = numbers.parse(texts[1:], self.decimal)
+        values, is_text = self.values.finish(), self.is_text.finish()
         grid = Grid(values, is_text, self.lines, self.columns, self.rows, self.header.shifted, self.header.headings)
         grid.notes += _notes(self.header, self.remarks, self.decimal)
         if self.short:
@@ -199,6 +155,14 @@ class _Builder:
     def _uneven(self, row: tuple[int, int], advice: str) -> InputError:
         length, line = row
         return InputError(f"line {line}: the row has {length} cells, but the header has {self.width}. {advice}")
+
+
+def _is_remark(cells: list[str], after_gap: bool, decimal: str) -> bool:
+    """Whether a short row is a sentence or, after an empty line, a few words or a setting, as qPCR machines write."""
+    is_phrase = " " in cells[0]
+    if after_gap:
+        return is_phrase or bool(np.isnan(numbers.parse_texts(cells, decimal)[0]).all())
+    return is_phrase and len(cells) == 1
 
 
 def _notes(header: Header, remarks: list[int], decimal: str) -> Iterator[str]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from ..support.errors import InputError
 from . import numbers, vocabulary
-from .text import Row, take_head
+from .cells import Row
+from .text import take_head
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,15 @@ class Header:
 
 
 def split_header(rows: list[Row]) -> tuple[Header, list[list[str]]]:
-    """The header of a table of text, and its other rows, trimmed and as long as the header."""
+    """The header of a table of text, and its other rows, each as long as the header."""
     rest = iter(rows)
     header, head = find_header(rest)
     table, width = [], len(header.cells)
     for line, cells in (*head, *rest):
-        if extent(cells) and not cells[0].lstrip().startswith("#"):
+        if extent(cells) and not cells[0].startswith("#"):
             if extent(cells) > width:
                 raise InputError(f"line {line}: the row has more cells than the header's {width}.")
-            table.append(evened([cell.strip() for cell in cells], width))
+            table.append(evened(cells, width))
     return header, table
 
 
@@ -46,7 +47,7 @@ def evened(cells: list[str], width: int) -> list[str]:
 
 def extent(cells: list[str]) -> int:
     """A row's length without its trailing empty cells."""
-    return next((length for length in range(len(cells), 0, -1) if cells[length - 1].strip()), 0)
+    return next((length for length in range(len(cells), 0, -1) if cells[length - 1]), 0)
 
 
 def find_header(rows: Iterator[Row]) -> tuple[Header, list[Row]]:
@@ -58,7 +59,7 @@ def find_header(rows: Iterator[Row]) -> tuple[Header, list[Row]]:
     first = _count_titles(head)
     if first + 1 < len(head) and (_spans(*head[first : first + 2]) or _is_above_header(*head[first : first + 2])):
         first += 1
-    cells, below = [cell.strip() for cell in head[first][: extent(head[first])]], head[first + 1 :]
+    cells, below = head[first][: extent(head[first])], head[first + 1 :]
     lengths = Counter(map(len, below))
     usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
     used = max((extent(row) for row in below if len(row) == usual), default=0)
@@ -67,18 +68,18 @@ def find_header(rows: Iterator[Row]) -> tuple[Header, list[Row]]:
     cells += [""] * (min(used, len(head[first]) + shifted) - len(cells))
     headings = []
     if first and _spans(head[first - 1], head[first]):
-        headings = [cell.strip() for cell in head[first - 1]] + [""] * len(cells)
+        headings = head[first - 1] + [""] * len(cells)
         for column in range(2, len(cells)):
             headings[column] = headings[column] or headings[column - 1]
         cells[0] = cells[0] or headings[0]
-    header = Header(cells, numbered[first][0], [row[0].strip() for row in head[:first]], shifted, headings)
+    header = Header(cells, numbered[first][0], [row[0] for row in head[:first]], shifted, headings)
     return header, numbered[first + 1 :]
 
 
 def _count_titles(head: list[list[str]]) -> int:
     """How many rows at the top are comments or titles, which are much shorter than the table."""
     extents = list(map(extent, head))
-    comments = [row for row, cells in enumerate(head) if cells[0].lstrip().startswith("#")]
+    comments = [row for row, cells in enumerate(head) if cells[0].startswith("#")]
     widths = sorted(length for row, length in enumerate(extents) if row not in comments) or extents
     width = widths[len(widths) * 3 // 4]
     full_comments = [row for row in comments if extents[row] == width]
@@ -92,15 +93,15 @@ def _count_titles(head: list[list[str]]) -> int:
 def _is_above_header(upper: list[str], lower: list[str]) -> bool:
     """Whether a row with gaps stands above a full one that has the usual headings."""
     known = vocabulary.GENE_IDS | vocabulary.SAMPLE_IDS
-    has_gaps = not all(map(str.strip, upper[1 : extent(lower)])) and all(map(str.strip, lower[: extent(lower)]))
+    has_gaps = not all(upper[1 : extent(lower)]) and all(lower[: extent(lower)])
     return has_gaps and known.isdisjoint(vocabulary.keys(upper)) and len(known.intersection(vocabulary.keys(lower))) > 1
 
 
 def _spans(upper: list[str], lower: list[str]) -> bool:
     """Whether a row has a few headings, each over several of the names below it, as merged cells are saved."""
     width = extent(lower)
-    starts = [column for column in range(1, extent(upper)) if upper[column].strip()]
-    spanning = [column for column in starts if not "".join(upper[column + 1 : column + 2]).strip()]
+    starts = [column for column in range(1, extent(upper)) if upper[column]]
+    spanning = [column for column in starts if not any(upper[column + 1 : column + 2])]
     if len(spanning) < 2 or len(starts) > width / 2 or starts[-1] >= width or upper[0].startswith("#"):
         return False
-    return vocabulary.key(lower[0]) in vocabulary.GENE_IDS or bool(numbers.parse(lower[1:width])[1].all())
+    return vocabulary.key(lower[0]) in vocabulary.GENE_IDS or bool(numbers.parse_texts(lower[1:width])[1].all())

@@ -2,79 +2,60 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import csv
+from pyarrow import compute
 
 from ..data.dataset import MISSING, PLACEHOLDER
 from ..support.errors import InputError
+from .cells import as_cells, respelt
 
 # Beside the usual words, what people type and what qPCR machines write for a well that never amplified.
-_MISSING = MISSING | {"-", "--", "\N{EN DASH}", "\N{EM DASH}", "undetermined", "undet", "undet.", "no ct", "no cq"}
-_SPELLINGS = sorted({spell(word) for word in _MISSING for spell in (str.lower, str.upper, str.title)})
+_MISSING_WORDS = MISSING | {
+    "-",
+    "--",
+    "\N{EN DASH}",
+    "\N{EM DASH}",
+    "undetermined",
+    "undet",
+    "undet.",
+    "no ct",
+    "no cq",
+}
+_MISSING = "|".join([*map(re.escape, _MISSING_WORDS), PLACEHOLDER.pattern, r"[-+]?nan(\(\w*\))?"])
+_MINUS = "\N{MINUS SIGN}"
+_NUMBER = rf"[-+{_MINUS}]?(0+\.?0*|\.0+)(e[-+{_MINUS}]?0+)?|[-+]?inf(inity)?"
 _DECIMAL = re.compile(r"[-+]?\d+[.,]\d+(?:[eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _MOST_LIST_COLUMNS = 3
 _COLUMNS_TO_JUDGE = 100
 
 
-def parse(cells: Sequence[str], decimal: str = ".") -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+def parse(cells: pa.StringArray, decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
     """Each cell as a number or NaN, and whether it is text: neither a number nor missing."""
-    try:
-        values = _numbers(cells, decimal)
-        return values, np.zeros(len(values), bool)
-    except pa.ArrowInvalid:  # Arrow does not say which cells are text
-        matches = list(map(_number_or_missing(decimal).fullmatch, map(str.strip, cells)))
-    numbers = [match["number"].replace("\N{MINUS SIGN}", "-") if match and match["number"] else "" for match in matches]
-    return _numbers(numbers, decimal), np.array([match is None for match in matches])
+    # With every digit a zero, a table has only a few different cells, and each is judged once.
+    forms = respelt(cells, b"123456789", b"0" * 9).dictionary_encode()
+    is_number = _match(forms.dictionary, _NUMBER.replace(r"\.", re.escape(decimal)))
+    is_text = compute.invert(compute.or_(is_number, _match(forms.dictionary, _MISSING)))
+    # The typographer's minus has three bytes, and so gives way to as many.
+    numbers = respelt(cells.filter(is_number.take(forms.indices)), (_MINUS + decimal).encode(), b"-00.")
+    values, codes = np.full(len(cells), np.nan), np.from_dlpack(forms.indices).astype(np.intp)
+    values[_flags(is_number).take(codes)] = np.from_dlpack(numbers.cast(pa.float64()))
+    return values, _flags(is_text).take(codes)
 
 
-@cache
-def _number_or_missing(decimal: str) -> re.Pattern[str]:
-    mark, sign = re.escape(decimal), "[-+\N{MINUS SIGN}]?"
-    number = rf"{sign}(?:(?:\d+(?:{mark}\d*)?|{mark}\d+)(?:e{sign}\d+)?|inf|infinity|nan(?:\(\w*\))?)"
-    missing = "|".join([*map(re.escape, _MISSING), PLACEHOLDER.pattern])
-    return re.compile(rf"(?P<number>{number})|{missing}", re.IGNORECASE | re.ASCII)
+def parse_texts(texts: Sequence[str], decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
+    return parse(as_cells(texts), decimal)
 
 
-def _numbers(cells: Sequence[str], decimal: str) -> NDArray[np.float64]:
-    """Arrow gets the cells as one column, so that a wide table costs no more than a tall one."""
-    one_column = csv.ParseOptions(delimiter="\x1f", quote_char=False, ignore_empty_lines=False)
-    return _matrix(_read("\n".join(["0", *cells, ""]), one_column, [pa.float64()], decimal))[1:, 0]  # never empty
+def _match(texts: pa.StringArray, pattern: str) -> pa.BooleanArray:
+    return compute.match_substring_regex(texts, f"^({pattern})$", ignore_case=True)
 
 
-def parse_lines(
-    lines: list[str], separator: str, width: int, text_columns: list[int], decimal: str
-) -> tuple[NDArray[np.float64], dict[int, list[str]]]:
-    """The lines' numbers, and the cells of the columns of text. ValueError if each is not one row of just these."""
-    text, types = "".join(lines), [pa.float64()] * width
-    for column in text_columns:
-        types[column] = pa.string()
-    table = _read(text, csv.ParseOptions(delimiter=separator, newlines_in_values=True), types, decimal)
-    padded = ("  " if separator == " " else ' "') in text
-    if len(table) != len(lines) or lines[-1].count('"') % 2 or padded:
-        raise ValueError("a line is empty, a cell spans lines, or spaces stand where Arrow would keep them")
-    values, numeric = np.full((len(table), width), np.nan), np.delete(np.arange(width), text_columns)
-    if len(numeric):
-        values[:, numeric] = _matrix(table.select(numeric.tolist()))
-    return values, {column: table[column].to_pylist() for column in text_columns}
-
-
-def _read(text: str, splitting: csv.ParseOptions, types: list[pa.DataType], decimal: str) -> pa.Table:
-    data, columns = text.encode(), {str(column): kind for column, kind in enumerate(types)}
-    return csv.read_csv(
-        pa.py_buffer(data),
-        csv.ReadOptions(column_names=list(columns), use_threads=False, block_size=len(data) + 1),
-        splitting,
-        csv.ConvertOptions(column_types=columns, null_values=_SPELLINGS, decimal_point=decimal),
-    )
-
-
-def _matrix(table: pa.Table) -> NDArray[np.float64]:
-    return np.array(table.combine_chunks().to_batches()[0].to_tensor(null_to_nan=True))  # `to_numpy` imports pandas
+def _flags(flags: pa.BooleanArray) -> NDArray[np.bool_]:
+    return np.from_dlpack(flags.cast(pa.uint8())).view(bool)
 
 
 def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:

@@ -12,9 +12,10 @@ from pyarrow import parquet
 
 from ..data.table import Hints, Table, check_size
 from . import numbers
+from .cells import Row
 from .grid import Grid
 from .layout import to_table
-from .text import Row, one_line, open_bytes
+from .text import one_line, open_bytes
 
 NAME = "Parquet"
 _UNNAMED_INDEX = re.compile(r"^__index_level_\d+__$")
@@ -29,7 +30,7 @@ def read(path: Path, hints: Hints) -> Table:
             values[1:, index] = column.to_numpy()
         else:
             grid.columns[index] = [names[index], *_texts(column)]
-            values[1:, index], grid.is_text[1:, index] = numbers.parse(grid.columns[index][1:])
+            values[1:, index], grid.is_text[1:, index] = numbers.parse_texts(grid.columns[index][1:])
     return to_table(grid, hints)
 
 

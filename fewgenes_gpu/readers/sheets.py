@@ -9,8 +9,8 @@ from ..data.values import are_row_numbers, repeats_like_classes
 from ..data.vocabulary import is_technical
 from ..support.errors import InputError, listing
 from . import matching, vocabulary
+from .cells import Row
 from .header import split_header
-from .text import Row
 
 
 @dataclass(frozen=True)

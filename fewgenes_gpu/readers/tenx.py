@@ -8,7 +8,8 @@ from ..data.matrix import dense
 from ..data.sparse import is_sparse, stored_form
 from ..data.table import GENES_IN_ROWS, Hints, Table, check_size
 from ..support.errors import InputError
-from .text import open_bytes, open_lines, split, unpacked_name
+from .cells import each_row
+from .text import open_bytes, open_lines, unpacked_name
 
 NAME = "Matrix Market"
 
@@ -37,7 +38,7 @@ def _beside(matrix: Path, hints: Hints, *endings: str) -> list[list[str]]:
     for path in sorted(matrix.parent.iterdir()):
         if unpacked_name(path) in [start + ending for ending in endings]:
             with open_lines(path, hints.encoding) as lines:
-                return [cells for _, cells in split(lines, "\t") if cells]
+                return [cells for _, cells in each_row(lines, "\t") if any(cells)]
     raise InputError(f"a Matrix Market file has no names, so it needs {start}{endings[0]} beside it, as 10x writes it.")
 
 

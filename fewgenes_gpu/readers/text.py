@@ -1,7 +1,6 @@
-"""Opening a file, packed or not, as bytes, lines or rows of cells."""
+"""Opening a file, packed or not, as bytes or lines."""
 
 import bz2
-import csv
 import gzip
 import io
 import lzma
@@ -9,9 +8,8 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,13 +18,13 @@ from charset_normalizer import from_bytes
 
 from ..support.errors import InputError, listing
 
-Row = tuple[int, list[str]]  # the line on which a row ends, and its cells
 Item = TypeVar("Item")
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 # The longest real rows are those of a methylation array: a million values of up to 20 characters.
 LONGEST_LINE = 40_000_000
 MOST_COLUMNS = 3_000_000
+_BLOCK_CHARACTERS = 100_000
 _HEAD_BYTES = 4 << 20
 _HEAD_ROWS = 200  # qPCR machines write some 50 lines of settings above their table
 _PACKED_ENDING = re.compile(r"\.(gz|bz2|xz|zip)$", re.IGNORECASE)
@@ -72,7 +70,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
 
 @contextmanager
 def open_lines(path: Path, encoding: str | None) -> Iterator[Iterator[str]]:
-    """The file's lines, streamed, with every kind of line end as a newline."""
+    """The file's lines, streamed, each with a newline at its end."""
     encoding = encoding or _encoding(path)
     with open_bytes(path) as stream:
         try:
@@ -80,7 +78,7 @@ def open_lines(path: Path, encoding: str | None) -> Iterator[Iterator[str]]:
         except LookupError:
             raise InputError(f"--encoding {encoding} is unknown; use a name such as utf-8 or shift_jis.") from None
         try:
-            yield _bounded_lines(text)
+            yield chain.from_iterable(_blocks_of_lines(text))
         except UnicodeError as error:
             raise InputError(f"not all of the file is {encoding} text. Name its encoding with --encoding.") from error
 
@@ -98,15 +96,20 @@ def _encoding(path: Path) -> str:
     return match.encoding
 
 
-def _bounded_lines(text: io.TextIOWrapper) -> Iterator[str]:
-    for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), 1):
-        if len(line) > MOST_COLUMNS and (len(line) == LONGEST_LINE or max(map(line.count, SEPARATORS)) > MOST_COLUMNS):
+def _blocks_of_lines(text: io.TextIOWrapper) -> Iterator[list[str]]:
+    count = 0
+    while block := text.read(_BLOCK_CHARACTERS) + text.readline(LONGEST_LINE):
+        block = block if count else block.removeprefix("\N{BYTE ORDER MARK}")
+        if "\0" in block:
+            line = count + block.count("\n", 0, block.index("\0")) + 1
+            raise InputError(f"line {line} is binary data, or text in an encoding that --encoding must name.")
+        lines = [line + "\n" for line in block.removesuffix("\n").split("\n")]
+        count, last = count + len(lines), lines[-1]  # only it can be longer than a block
+        if len(last) > MOST_COLUMNS and (len(last) >= LONGEST_LINE or max(map(last.count, SEPARATORS)) > MOST_COLUMNS):
             raise InputError(
-                f"line {number} is too long: the limit is {LONGEST_LINE:,} characters and {MOST_COLUMNS:,} cells."
+                f"line {count} is too long: the limit is {LONGEST_LINE:,} characters and {MOST_COLUMNS:,} cells."
             )
-        if "\0" in line:
-            raise InputError(f"line {number} is binary data, or text in an encoding that --encoding must name.")
-        yield line.removeprefix("\N{BYTE ORDER MARK}") if number == 1 else line
+        yield lines
 
 
 def take_head(items: Iterator[Item], size: Callable[[Item], int], enough: int) -> list[Item]:
@@ -145,21 +148,3 @@ def find_separator(head: list[str]) -> str:
 def one_line(cell: str) -> str:
     """Cells have no line breaks, so that one can stand between them."""
     return cell.replace("\n", " ").replace("\r", " ")
-
-
-def split(lines: Iterable[str], separator: str, skipped: int = 0, width: int = 0) -> Iterator[Row]:
-    """The rows of cells. `skipped` lines of the file came before these, the last of them with `width` cells."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # MaxQuant's lists of ids pass the default
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), skipped
-    try:
-        for cells in reader:
-            start, line = line + 1, skipped + reader.line_num
-            if line > start or (cells and "\n" in cells[-1]):
-                # A cell may span lines, but one that takes in a row's worth of separators is a slip.
-                if any(cell.count(separator) >= max(width - 1, 1) for cell in cells if "\n" in cell):
-                    raise InputError(f"line {start}: a quote is not closed.")
-                cells = list(map(one_line, cells))
-            width = len(cells) or width
-            yield line, cells
-    except csv.Error as error:
-        raise InputError(f"line {line + 1}: a quote is not closed ({error}).") from error

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from .control_groups import core_allowances
+
+Item = TypeVar("Item")
 
 
 def usable_threads() -> int:
@@ -40,3 +43,12 @@ def one_blas_thread() -> Iterator[None]:
     """The host's matrix products are small, and BLAS's idle threads would spin for a while on the kernels' cores."""
     with _libraries().limit(limits=1, user_api="blas"):
         yield
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The items, of which a thread makes the next while the caller works on this one. None of them may be None."""
+    with ThreadPoolExecutor(1, thread_name_prefix="fewgenes") as maker:
+        following = maker.submit(next, items, None)
+        while (item := following.result()) is not None:
+            following = maker.submit(next, items, None)
+            yield item

@@ -53,7 +53,7 @@ def test_the_demo():
 def test_arff_needs_no_heavy_library():
     code = "import sys, fewgenes_gpu.demo_data as d; d.load_demo(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "scipy", "pyarrow.compute"}.intersection(modules)
+    assert not {"pandas", "scipy"}.intersection(modules)
 
 
 def test_declared_classes_stay_apart_through_a_sweep(read):

@@ -1,3 +1,6 @@
+import csv
+import io
+import re
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -8,17 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fewgenes_gpu import InputError
-from fewgenes_gpu.readers import arff, grid, load, numbers, text
+from fewgenes_gpu.readers import arff, cells, load, numbers, text
 
 from .writers import CHECKSUMMED, TEXT_WRITERS, UNCHECKED, WRITERS, mat
 
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    """So that a small file has lines past its head, for Arrow to read."""
     monkeypatch.setattr(text, "_HEAD_ROWS", 5)
-    monkeypatch.setattr(grid, "BATCH_CELLS", 20)
-    monkeypatch.setattr(arff, "BATCH_CELLS", 20)
+    monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 30)
+    monkeypatch.setattr(cells, "_BATCH_CHARACTERS", 100)
 
 
 def study(seed):
@@ -51,14 +53,14 @@ def test_the_batch_size_changes_nothing(write, tmp_path, small_batches):
     assert_read_back(write, tmp_path, 1)
 
 
-def assert_harm_is_local(data, whole, cut_off, cells):
+def assert_harm_is_local(data, whole, cut_off, allowed):
     """Only so many cells, names or labels differ from the whole file's, and only a cut loses any."""
     samples, genes = data.X.shape
-    assert (samples, genes) == whole.X.shape or (cut_off and cells)
+    assert (samples, genes) == whole.X.shape or (cut_off and allowed)
     wrong_values = ~np.isclose(data.X, whole.X[:samples, :genes], rtol=0, atol=0, equal_nan=True)
     wrong_labels = [found not in (None, true) for found, true in zip(data.y, whole.y, strict=False)]
     wrong_genes = [found != true for found, true in zip(data.genes, whole.genes, strict=False)]
-    assert wrong_values.sum() + sum(wrong_labels) + sum(wrong_genes) <= cells
+    assert wrong_values.sum() + sum(wrong_labels) + sum(wrong_genes) <= allowed
 
 
 def test_the_damage_test_notices_wrong_values(tmp_path):
@@ -67,7 +69,7 @@ def test_the_damage_test_notices_wrong_values(tmp_path):
     slipped[2] = np.roll(slipped[2], 1)
     for X in (slipped, whole.X[:-1]):
         with pytest.raises(AssertionError):
-            assert_harm_is_local(replace(whole, X=X), whole, cut_off=False, cells=2)
+            assert_harm_is_local(replace(whole, X=X), whole, cut_off=False, allowed=2)
 
 
 @pytest.mark.parametrize("write", WRITERS)
@@ -86,55 +88,45 @@ def test_damage_is_refused_or_harms_only_the_cell_that_it_hits(write, tmp_path, 
         except InputError as error:
             assert path.name in str(error) or ".cls" in str(error)
         else:
-            assert_harm_is_local(data, whole, cut_off, cells=0 if write in CHECKSUMMED else 2)
+            assert_harm_is_local(data, whole, cut_off, allowed=0 if write in CHECKSUMMED else 2)
 
 
-@given(st.lists(st.text("0123456789+-.eEinfNA ,_x", max_size=6), max_size=5))
-@settings(deadline=None, derandomize=True)
-def test_a_cell_reads_the_same_beside_text_and_as_python_reads_it(cells):
-    values, is_text = numbers.parse([*cells, "word"])
-    for cell, value, text_in_batch in zip(cells, values, is_text, strict=False):
-        np.testing.assert_equal(numbers.parse([cell]), ([value], [text_in_batch]))
-        assert np.isnan(value) or value == float(cell)
-
-
-CELLS = [
-    "1",
-    "2.5",
-    "-3e2",
-    "NA",
-    "",
-    " 4",
-    '"5"',
-    '" 6"',
-    "x",
-    '"a,b"',
-    '"a\nb"',
-    '"',
-    ' "7"',
-    "#",
-    "inf",
-    'a"b',
-    "8,9",
-]
-
-
-@given(rows=st.lists(st.lists(st.sampled_from(CELLS[:8] * 6 + CELLS), min_size=4, max_size=4), max_size=5))
-@settings(deadline=None, derandomize=True, max_examples=150)
-@patch.object(text, "_HEAD_ROWS", 5)
-def test_arrow_and_the_csv_module_agree(rows):
-    lines = ["gene,s1,s2,s3\n", *["g,1,2,3\n"] * 4, *(",".join(row) + "\n" for row in rows)]
-    lines = "".join(lines).splitlines(keepends=True)
-
-    def outcome(read):
+@given(st.lists(st.text("0123456789+-.eEinfNA ,_x\N{MINUS SIGN}", max_size=6), max_size=5), st.sampled_from(".,"))
+@settings(deadline=None, derandomize=True, max_examples=300)
+def test_a_cell_is_a_number_just_if_python_reads_it_as_one(texts, decimal):
+    values, is_text = numbers.parse_texts(texts, decimal)
+    for cell, value, refused in zip(texts, values, is_text, strict=True):
+        plain = cell.translate(str.maketrans({",": ".", ".": ","} if decimal == "," else {})).replace("_", "x")
         try:
-            found = read()
-        except InputError as error:
-            return str(error)
-        return found.values, found.is_text, found.columns, found.lines
+            expected = float(re.sub("\N{MINUS SIGN}(?=[0-9.])", "-", plain))
+        except ValueError:
+            assert np.isnan(value)
+            assert refused or not re.search("[0-9]", cell)
+        else:
+            np.testing.assert_equal((value, refused), (expected, False))
 
-    by_arrow = outcome(lambda: grid.read_text_grid(iter(lines), ",", ()))
-    np.testing.assert_equal(by_arrow, outcome(lambda: grid.read_grid(text.split(lines, ","), ())))
+
+CELLS = ["1", "2.5", "NA", "", " 4", '"5"', '" 6"', "é", '"a,b"', '"a\nb"', ' "7,8"', "#", 'a"b', '"so, ""x"""', ' ""']
+
+
+@given(
+    rows=st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=5), max_size=6),
+    separator=st.sampled_from(",;\t|"),
+    batch=st.sampled_from([1, 12, 1000]),
+)
+@settings(deadline=None, derandomize=True, max_examples=300)
+def test_rows_are_split_as_by_the_csv_module(rows, separator, batch):
+    lines = io.StringIO("".join(",".join(row) + "\n" for row in rows).replace(",", separator)).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    expected = [(reader.line_num, [cell.replace("\n", " ").strip() for cell in row or [""]]) for row in reader]
+    with patch.object(cells, "_BATCH_CHARACTERS", batch):
+        assert list(cells.each_row(lines, separator)) == expected
+
+
+@pytest.mark.parametrize("rest", ["", "c,5,6\n", 'c",5,6\n', "c,5,6\n" * 3000])
+def test_a_stray_quote_is_refused_with_its_line(rest, small_batches):
+    with pytest.raises(InputError, match="line 2: a quote is not closed"):
+        list(cells.each_row(io.StringIO('a,1,2\n"b,3,4\n' + rest), ","))
 
 
 @given(st.lists(st.text("ab ,'\"{}%\\", min_size=1).map(str.strip).filter(bool), min_size=2, max_size=4, unique=True))
