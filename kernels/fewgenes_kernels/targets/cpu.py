@@ -13,16 +13,14 @@ from numba import types
 from numba.core import event
 from numba.core.caching import NullCache
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import register_jitable
 
 from ..team import Array
 from . import simd
 from .build import Builder, Kernel, when_compiling, with_disk_cache
+from .compiler import OPTIONS, KernelCompiler, compile_helper
 from .views import View
 
 COMPILING = "numba:compile"
-# Kernels allocate nothing, so they need no reference counts.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def _pick(out: Array, values: Array, count: int, limit: float) -> int:
@@ -33,11 +31,7 @@ def _pick(out: Array, values: Array, count: int, limit: float) -> int:
     return found
 
 
-def _compile_helper(function: Any, inline: bool) -> Any:
-    return register_jitable(forceinline=inline, **_OPTIONS)(function)
-
-
-_BUILDER = Builder({**simd.PRIMITIVES, "pick": _pick}, _compile_helper)
+_BUILDER = Builder({**simd.PRIMITIVES, "pick": _pick}, compile_helper)
 
 
 def _kind_of(value: Any) -> tuple[Any, ...]:
@@ -76,7 +70,8 @@ def _turn_to_compile(dispatcher: Any) -> AbstractContextManager[Any]:
 
 @cache
 def _entry_point(kernel: Kernel, kinds: tuple[Any, ...]) -> Any:
-    dispatcher = with_disk_cache(numba.njit, _BUILDER.kernel(kernel, "cpu"), nogil=True, **_OPTIONS)
+    function = _BUILDER.kernel(kernel, "cpu")
+    dispatcher = with_disk_cache(numba.njit, function, nogil=True, pipeline_class=KernelCompiler, **OPTIONS)
     signature = _numba_type(*kinds).types
     if stored := _stored(dispatcher, signature):
         return stored.entry_point
