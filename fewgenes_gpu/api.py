@@ -14,7 +14,6 @@ from .analysis.holdouts import run_holdouts
 from .analysis.methods import Methods, Names
 from .analysis.selection import LEADER
 from .analysis.settings import PRESETS, PRICE, Settings, leader_sizes, panel_sizes
-from .data.labels import find_class
 from .data.names import find_genes, listed
 from .data.splits import Ints, Splits
 from .data.study import GeneNames, Study, prepare
@@ -90,7 +89,7 @@ def sweep(
         reference_genes: "auto" or a list: normalise each sample to these few, for a targeted assay.
         rankers, classifiers: names, "all", or scikit-learn or cuML estimators, alone or in a list. If only one side
             is named, the other is the paper's. The default is the linear methods and the paper's twelve.
-        control: the class that the ranker "bmi" takes as the controls. The default is the largest.
+        control: the class that the ranker "bmi" takes as the controls. The default is the one that is not positive.
         sizes: the panel sizes, or one number that caps them. The default runs from 1 to 200.
         splits: how many stratified 90/10 holdouts to draw, or each split's test rows. The default is 50, and fewer
             above 1,000 samples.
@@ -138,7 +137,7 @@ def sweep(
         even_odds=metric != "accuracy" and not paper,
         auc_of=study.classes.index(str(positive)) if metric == "auc" else None,
         seed=settings.seed,
-        control=0 if control is None else find_class(control, study.classes, "the control"),
+        control=defaults.control_class(control, study.classes, positive),
         estimators=tuple(methods.estimators.items()),
     )
     plan = plan_on(study, plan)

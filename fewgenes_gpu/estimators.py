@@ -12,14 +12,13 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .analysis.defaults import metric_for
+from .analysis.defaults import control_class, metric_for, positive_class
 from .analysis.experiment import matrix_of, plan_on
 from .analysis.methods import Methods, Names
 from .api import sweep
 from .data.arrays import as_dataset, has_gene_names
 from .data.dataset import Dataset, clean_column, clean_labels, distinct_names
 from .data.frames import is_frame
-from .data.labels import find_class
 from .data.splits import Splits
 from .data.study import GeneNames, prepare
 from .data.values import as_numbers
@@ -227,7 +226,7 @@ class GeneSelector(SelectorMixin, _GeneEstimator):
             classes=len(study.classes),
             even_odds=metric_for(study) != "accuracy",
             seed=whole_number("The seed", self.seed, 0),
-            control=0 if self.control is None else find_class(self.control, study.classes, "the control"),
+            control=control_class(self.control, study.classes, positive_class(None, study.classes)),
             estimators=tuple(methods.estimators.items()),
         )
         if len(plan.rankers) != 1:

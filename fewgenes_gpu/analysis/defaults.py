@@ -37,6 +37,13 @@ def positive_class(named: Any, classes: list[str]) -> str | None:
     return classes[1]
 
 
+def control_class(named: Any, classes: list[str], positive: str | None) -> int:
+    """The number of the class that is named, or else of the largest that is not the positive one."""
+    if named is not None:
+        return find_class(named, classes, "the control")
+    return 1 if positive == classes[0] else 0
+
+
 def metric_for(study: Study) -> str:
     sizes = np.bincount(study.labels)
     return "balanced-accuracy" if sizes.max() > UNEQUAL * sizes.min() else "accuracy"

@@ -51,7 +51,7 @@ ReferenceGenes = Annotated[
 Rankers = Annotated[str | None, Option(metavar="NAMES|all", help="From `methods`, with commas.")]
 Classifiers = Annotated[str | None, Option(metavar="NAMES|all", help="From `methods`, with commas.")]
 Control = Annotated[
-    str | None, Option(metavar="CLASS", help="The control class for the ranker bmi.  [default: the largest]")
+    str | None, Option(metavar="CLASS", help="The control class for the ranker bmi.  [default: not the positive]")
 ]
 Sizes = Annotated[
     str | None,

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.svm import SVC
 
+from fewgenes_gpu import GeneSelector
 from fewgenes_gpu.data.splits import Splits
 from fewgenes_gpu.devices import Cpu
 from fewgenes_gpu.engine.chunk import Chunk
@@ -89,6 +90,18 @@ def test_the_swarm_beats_as_many_random_subsets():
     z, candidates = scaled(A, A)[0], result.ranking("f-statistic")[:50]
     by_chance = max(naive.fitness(z[:, candidates[rng.random(50) < 0.5]], y) for _ in range(30 * 41))
     assert naive.fitness(z[:, result.ranking("bpso")], y) > by_chance
+
+
+def test_the_controls_are_the_healthy_even_if_they_are_fewer():
+    X, y = planted(samples=(24, 18), informative=30, effect=1.2)
+    X, y = np.exp(X), np.where(y == "c00", "tumour", "normal")
+    result = sweep(X, y, splits=1, rankers="bmi", classifiers="knn")
+    A, _, labels = parts(result)
+    assert result.ranking("bmi").tolist() == naive.bmi(A, labels, control=1)
+    by_default, told, wrong = (
+        GeneSelector("bmi", 30, control=c).fit(X, y).ranking_ for c in (None, "normal", "tumour")
+    )
+    assert by_default.tolist() == told.tolist() != wrong.tolist()
 
 
 def test_the_control_class_can_be_named():
