@@ -151,6 +151,10 @@ class Cluster:
                 return sum(self.client.nthreads().values())
         return None
 
+    @property
+    def teams(self) -> int:
+        return self._threads() or 1
+
     def run(self, splits: Splits, wanted: range, plan: Plan, detail: Detail, advance: Advance) -> Finished:
         """Yield the parts of `wanted` with their outcomes, as they finish. A result may outlive its client."""
         threads = self._threads()

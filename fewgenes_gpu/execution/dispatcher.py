@@ -28,6 +28,10 @@ class Remote(Protocol):
     name: str
     description: str
 
+    @property
+    def teams(self) -> int:
+        """How many splits run side by side, at least."""
+
     def run(self, splits: Splits, wanted: range, plan: Plan, detail: Detail, advance: Advance) -> Finished: ...
 
 

@@ -1,9 +1,13 @@
 """What a run decides for the user."""
 
+from itertools import count
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import fewgenes_gpu as fg
+from fewgenes_gpu.analysis import holdouts
 from fewgenes_gpu.analysis.defaults import positive_class
 from fewgenes_gpu.analysis.methods import PAPER_METHODS
 from fewgenes_gpu.analysis.selection import LEADER
@@ -71,6 +75,18 @@ def test_a_large_cohort_runs_the_linear_method_on_fewer_holdouts():
     result = fg.sweep(*planted((1300, 1200), genes=30), sizes=5)
     assert {c.method for c in result.configurations} == {LEADER} and len(result.experiment.splits) == 20
     assert "--preset paper" in " ".join(result.notes) and result.estimate().score > 0.95
+
+
+@pytest.mark.parametrize(("threads", "minutes"), [(2, "3.0"), (8, "1.0")])
+def test_slow_methods_on_a_large_cohort_say_how_long_they_take(monkeypatch, caplog, threads, minutes):
+    X, y = planted((600, 500), genes=20)
+    settings = {"rankers": "relieff", "classifiers": "knn", "splits": 6, "sizes": 3}
+    monkeypatch.setattr("fewgenes_gpu.devices.cpu.usable_threads", lambda: threads)
+    monkeypatch.setattr(holdouts, "time", SimpleNamespace(perf_counter=count(step=60).__next__))
+    result = fg.sweep(X, y, device="cpu", **settings)
+    assert f"take about {minutes} minutes" in caplog.text
+    monkeypatch.setattr(holdouts, "LARGE_COHORT", len(y))
+    assert result.configurations == fg.sweep(X, y, device="cpu", **settings).configurations
 
 
 @pytest.mark.parametrize(
