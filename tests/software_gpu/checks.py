@@ -9,9 +9,13 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 import fewgenes_gpu as fg
 from fewgenes_gpu.classifiers import CLASSIFIERS
+from fewgenes_gpu.data import sparse
+from fewgenes_gpu.engine import svm
+from fewgenes_gpu.execution import screen
 from fewgenes_gpu.rankers import RANKERS, wrappers
 
 from ..studies import planted
@@ -88,6 +92,26 @@ def batches_and_covariates(device, **options):
     return differences(*on_both(device, frame, y, splits=2, sizes=[2, 5], **design, **options))
 
 
+def sparse_cells(device, **options):
+    """The path of an atlas: the matrix stays sparse, and each split makes its own candidates dense."""
+    X, y = study((24, 18, 12), genes=90, missing=0.0)
+    counts = csr_array(np.random.default_rng(0).poisson(X / 2))
+    with mock.patch.object(sparse, "MOST_DENSE", 1000), mock.patch.multiple(screen, PER_CLASS=1, FEWEST=30):
+        settings = {"rankers": "discriminant", "classifiers": "lda", "splits": 2, "sizes": [2, 5]} | options
+        gpu, cpu = on_both(device, counts, y, **settings)
+        assert gpu.experiment.plan.screened == 30
+        yield from differences(gpu, cpu)
+        if not np.array_equal(gpu.estimate().predicted, cpu.estimate().predicted):
+            yield "the validation's predictions differ from the CPU's"
+
+
+def smo_alone(device, **options):
+    """The SVM's fallback, which the other studies never need."""
+    with mock.patch.object(svm, "ROUNDS", 0):
+        settings = {"rankers": "svm-rfe", "classifiers": "svm", "splits": 1, "sizes": [2, 5]} | options
+        yield from sweeps(device, samples=(21, 16), genes=20, **settings)
+
+
 # Each takes a device, and options of `sweep` that replace its own.
 CHECKS = {
     "two-classes": partial(sweeps, samples=(58, 44), genes=300, **EVERY_METHOD),
@@ -96,4 +120,6 @@ CHECKS = {
     "many-samples": partial(sweeps, samples=(230, 170), genes=400, missing=0.01, splits=1, **NO_WRAPPERS),
     "validation": validation,
     "batches-and-covariates": batches_and_covariates,
+    "sparse-cells": sparse_cells,
+    "smo-alone": smo_alone,
 }
