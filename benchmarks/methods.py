@@ -1,6 +1,7 @@
 """The further methods against their opponents on Prostate, and every method's accuracy on real sets."""
 
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +26,7 @@ from fewgenes_gpu.execution.evaluation import ranked
 from fewgenes_gpu.rankers import RANKERS
 
 from .measuring import seconds, show
+from .panel_peers import glmnet_path_seconds
 from .studies import PAPER_SETS, Study, real_sets
 
 Values = NDArray[Any]
@@ -139,6 +141,10 @@ def ratios(study: Study) -> Iterator[list[str]]:
     for name in ("mrmr", "forward", "bpso", "mrbpso", PAIRED, "consensus"):
         ours = _ranking_seconds(experiment, X, name)
         yield [f"`{name}`", f"{ours:.3f}", "the paper's sweep", f"{default:.3f}", f"{ours / default:.2f}x the time"]
+    if shutil.which("Rscript"):
+        ours, trains = _ranking_seconds(experiment, X, "lasso"), experiment.splits.train
+        theirs = glmnet_path_seconds(X, experiment.study.labels, list(trains)) * len(trains)
+        yield ["`lasso`", f"{ours:.3f}", "a loop over glmnet's path", f"{theirs:.3f}", f"{ours / theirs:.2f}x the time"]
     chunk = _chunk(experiment, X)
     panels = Panels(chunk, ranked(chunk, "relieff", experiment.plan), np.array(experiment.plan.sizes))
     for name, twin in (("fuzzy-knn", "knn"), ("rbf-svm", "svm")):

@@ -90,3 +90,8 @@ def abess(X: Floats, labels: NDArray[Any], folds: Sequence[Fold]) -> Accuracies:
 def nested_glmnet_seconds(X: Floats, labels: NDArray[Any], folds: Sequence[Fold]) -> float:
     """For a cv.glmnet in each fold, and one on all samples. Starting R and reading the data do not count."""
     return float(_run_r("nested", X, labels, [*folds, np.ones(len(labels), bool)])[0][0])
+
+
+def glmnet_path_seconds(X: Floats, labels: NDArray[Any], folds: Sequence[Fold]) -> float:
+    """For one fold's lasso path, on one core."""
+    return float(_run_r("one-path", X, labels, folds)[0][0])

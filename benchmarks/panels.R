@@ -1,9 +1,10 @@
-# glmnet on the folds that panels.py has written. Usage: Rscript panels.R paths|nested FOLDER
+# glmnet on the folds that panels.py has written. Usage: Rscript panels.R paths|nested|one-path FOLDER
 #
 # FOLDER holds X.bin (doubles, column by column), labels.txt, sizes.txt and folds.txt. A line of folds.txt has the unit
 # for asinh, or 0 if the values need no logarithm, and then a 1 for each training row and a 0 for each test row.
 # "paths" prints, for each fold and size: the accuracy of the lasso on the values as they are, then the genes (from 0)
 # of the lasso on the logged values. "nested" prints the seconds that a nested cv.glmnet and the final fit take.
+# "one-path" prints those of the default path on a fold's training rows, as a mean over the folds.
 suppressMessages(library(glmnet))
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -75,6 +76,10 @@ for_each_fold <- function(work) for (fold in seq_len(nrow(folds))) work(folds[fo
 set.seed(0)
 if (arguments[1] == "paths") {
   for_each_fold(print_paths)
+} else if (arguments[1] == "one-path") {
+  one_path <- function(unit, train) glmnet(X[train, ], factor(labels[train]), family)
+  warm_up <- one_path(0, folds[1, -1] == 1)
+  cat(system.time(for_each_fold(one_path))[["elapsed"]] / nrow(folds), "\n")
 } else {
   cat(system.time(for_each_fold(cross_validate))[["elapsed"]], "\n")
 }
