@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .analysis.sweep import Sweep
 from .panel.making import make_panel
 from .panel.panel import Panel
+from .support.files import probability_headings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -56,7 +57,7 @@ class Result(Sweep):
         """Each sample's class, nested prediction and probabilities, for the chosen panel or one of at most `size`."""
         study, estimate = self.experiment.study, self.estimate(size=size)
         columns = {"sample": study.samples, "class": [study.classes[c] for c in study.labels]}
-        chances = {f"p({name})": values for name, values in zip(study.classes, estimate.probabilities.T, strict=True)}
+        chances = dict(zip(probability_headings(study.classes), estimate.probabilities.T, strict=True))
         return _frame({**columns, "predicted": estimate.predicted, **chances})
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> Path:

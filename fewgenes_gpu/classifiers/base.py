@@ -53,8 +53,9 @@ class Classifier:
     """Fits and scores all panels at all sizes at once. A saved panel is a model with one of each."""
 
     summary = ""
-    cost = 1  # as for a `Ranker`
+    cost = 1  # this and the next two are as for a `Ranker`
     library = False
+    pairwise = False
 
     def fit(self, panels: Panels) -> Model:
         raise NotImplementedError

@@ -58,6 +58,7 @@ def _vote(out: Array, device: Device, model: Model, queries: Array, sizes: Sizes
 
 class LinearSvm(Classifier):
     summary = "A linear SVM for each pair of classes"
+    pairwise = True
 
     def fit(self, panels: Panels) -> Model:
         return _fit(panels, _linear(panels.device, panels.counts))
@@ -82,6 +83,7 @@ class LinearSvm(Classifier):
 
 class RadialSvm(Classifier):
     summary = "An SVM with a Gaussian kernel for each pair of classes"
+    pairwise = True
 
     def fit(self, panels: Panels) -> Model:
         """gamma is 1 over the summed variance of the panel's scaled genes, so that it suits every size."""

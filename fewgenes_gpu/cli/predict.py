@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from ..support.errors import listing
-from ..support.files import as_csv
+from ..support.files import as_csv, probability_headings
 from .new_samples import Adapting, NewSamples
 from .terminal import Terminal
 
@@ -22,7 +22,7 @@ def run_predict(samples: NewSamples, adapting: Adapting, check_scale: bool) -> N
     if prediction.probabilities is None:
         terminal.say("This panel is in format version 1, which has no probabilities. A new sweep gives one that has.")
     else:
-        header += [f"p({name})" for name in panel.classes]
+        header += probability_headings(panel.classes)
         numbers = np.hstack([numbers, prediction.probabilities])
     rows = zip(data.samples, prediction.classes, *numbers.round(6).T.tolist(), strict=True)
     sys.stdout.write(as_csv(header, rows))

@@ -25,7 +25,6 @@ from ..rankers.base import Ranker
 from . import metrics
 
 Advance = Callable[[float], None]  # told how many more splits are done
-_PAIRWISE = {"relieff", "svm-rfe", "svm", "rbf-svm"}  # they keep distances between samples, or a kernel matrix
 
 
 class Detail(IntEnum):
@@ -84,7 +83,8 @@ class Plan:
     @property
     def pairwise(self) -> bool:
         """Whether any method holds arrays of samples x samples."""
-        return not _PAIRWISE.isdisjoint(self.rankers + self.classifiers)
+        rankers, classifiers = map(self.ranker, self.rankers), map(self.classifier, self.classifiers)
+        return any(ranker.pairwise for ranker in rankers) or any(classifier.pairwise for classifier in classifiers)
 
     def among(self, columns: Ints) -> "Plan":
         """The plan for a matrix of only these rising columns, which hold those to include."""

@@ -24,12 +24,14 @@ RANKERS: dict[str, Ranker] = {
     "discriminant": Ranker(
         discriminant.rank, "embedded", "The gene that adds most to a linear discriminant, in turn", discriminant.memory
     ),
-    "relieff": Ranker(plain(relieff.rank), "filter", "Differences to the nearest samples of each class"),
+    "relieff": Ranker(plain(relieff.rank), "filter", "Differences to the nearest samples of each class", pairwise=True),
     "gain-ratio": Ranker(
         plain(entropy.gain_ratio), "filter", "Information gain over the entropy of the gene's bins", uses_cuts=True
     ),
     "fcbf": Ranker(plain(fcbf.rank), "subset", "Relevant genes that no better gene makes redundant", uses_cuts=True),
-    "svm-rfe": Ranker(plain(svm_rfe.rank), "embedded", "Recursive elimination by a linear SVM's weights"),
+    "svm-rfe": Ranker(
+        plain(svm_rfe.rank), "embedded", "Recursive elimination by a linear SVM's weights", pairwise=True
+    ),
     "info-gain": Ranker(
         plain(entropy.information_gain), "filter", "The fall in class entropy after cutting the gene", uses_cuts=True
     ),

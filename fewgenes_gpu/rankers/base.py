@@ -28,6 +28,7 @@ class Ranker:
         cost: its time, roughly, in units of a filter's. Only the progress bar uses it.
         library: whether cuML or scikit-learn does the fitting.
         uses_cuts: whether it reads the genes' MDL cuts.
+        pairwise: whether it holds arrays of samples x samples, such as their distances.
     """
 
     rank: Rank
@@ -37,6 +38,7 @@ class Ranker:
     cost: int = 1
     library: bool = False
     uses_cuts: bool = False
+    pairwise: bool = False
 
 
 def without_context(rank: Callable[[Chunk, int], Array]) -> Rank:

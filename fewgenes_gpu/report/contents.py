@@ -9,7 +9,7 @@ from ..analysis.selection import Configuration
 from ..data.study import Study
 from ..panel.file import panel_text
 from ..support.errors import InputError
-from ..support.files import as_csv, as_json
+from ..support.files import as_csv, as_json, probability_headings
 from . import charts
 from .figures.chart import Chart, Picture
 from .findings import Findings
@@ -21,7 +21,7 @@ FILES = (*TABLES, *FIGURES, "report.html", "summary.json")
 
 
 def _predictions(study: Study, estimate: Estimate) -> str:
-    header = ["sample", "class", "predicted", *(f"p({name})" for name in study.classes)]
+    header = ["sample", "class", "predicted", *probability_headings(study.classes)]
     columns = study.samples, study.labels, estimate.predicted, estimate.probabilities.round(6).tolist()
     rows = (
         [sample, study.classes[label], predicted, *probabilities]

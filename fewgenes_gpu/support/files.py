@@ -63,6 +63,10 @@ def _cell(value: Any) -> Any:
     return text
 
 
+def probability_headings(classes: Iterable[str]) -> list[str]:
+    return [f"p({name})" for name in classes]
+
+
 def as_csv(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_cell(value) for value in row] for row in [header, *rows])

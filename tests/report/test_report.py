@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fewgenes_gpu as fg
@@ -167,6 +168,12 @@ def test_the_tables_hold_each_class_probability_and_the_curve():
     header, *rows = csv.reader(io.StringIO(files["curve.csv"]))
     assert header == ["size", "score", "low", "high"]
     assert np.array(rows, float) == pytest.approx(result.curve().to_numpy())
+
+
+@pytest.mark.parametrize("name", ["configuration", "prediction"])
+def test_a_result_has_the_files_tables_as_data_frames(name):
+    written = pd.read_csv(io.StringIO(tables(clinical())[f"{name}s.csv"]), dtype={"sample": str})
+    pd.testing.assert_frame_equal(getattr(clinical().result, f"{name}_table")(), written, check_dtype=False, atol=1e-6)
 
 
 def test_the_summary_keeps_every_key_of_version_1():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...panel.validation import Validation
 from ...support.errors import InputError, listing
-from ...support.files import as_bytes, as_csv, as_json, write_atomically
+from ...support.files import as_bytes, as_csv, as_json, probability_headings, write_atomically
 from ..figures.chart import Picture
 from ..folder import new_folder
 from ..manifest import Manifest
@@ -97,6 +97,6 @@ def _predictions(validation: Validation) -> str:
         validation.samples, validation.truth, validation.predicted, validation.probabilities.tolist(), strict=True
     )
     return as_csv(
-        ["sample", "class", "predicted", *(f"p({name})" for name in classes)],
+        ["sample", "class", "predicted", *probability_headings(classes)],
         ([sample, classes[true], classes[called], *shares] for sample, true, called, shares in rows),
     )
