@@ -64,9 +64,8 @@ def read(path: FilePath, labels: FilePath | None, label: str | None, hints: Hint
 
 def _read_sheets(labels: Path, matrix: Path, hints: Hints) -> list[Sheet]:
     with about(labels):
-        tables = formats.read_rows(labels, hints, holds_matrix=labels.resolve() == matrix.resolve())
         sheets, faults = [], []
-        for name, rows in tables.items():
+        for name, rows in formats.read_rows(labels, hints, holds_matrix=labels.resolve() == matrix.resolve()).items():
             try:
                 sheets += sheets_of(name, rows)
             except InputError as fault:  # a workbook may also have pages of notes
@@ -92,7 +91,7 @@ def _read_folder(path: Path, labels: Path | None, hints: Hints) -> tuple[str, Ta
     if len(files) == 1:
         with about(files[0].relative_to(path)):
             return _read_file(files[0], hints)
-    return f"{len(files)} files of one sample each, such as {files[0].name}", folder.read(path, files, read_one)
+    return "a folder of one file for each sample", folder.read(path, files, read_one)
 
 
 @contextmanager

@@ -121,3 +121,68 @@ def test_a_column_that_the_files_share_is_no_sample(tmp_path):
         table.to_csv(tmp_path / f"{sample}.csv")
     data = load(tmp_path)
     assert_is(data, COUNTS[data.samples], labelled=False)
+
+
+def counts_of(sample):
+    return COUNTS[sample].to_csv(sep="\t", header=False)
+
+
+def assert_folder_is_the_study(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    data = load(folder)
+    assert data.samples == sorted(SAMPLES)
+    assert_is(data, COUNTS[data.samples], labelled=False)
+    return data
+
+
+@pytest.mark.parametrize("text", ["see the lab book", csv(SHEET), csv(COUNTS), "file\tbytes\na\t5\nb\t6\n"])
+def test_other_tables_among_the_samples_are_named(tmp_path, text):
+    data = assert_folder_is_the_study(tmp_path, {"other.txt": text} | {f"{s}.txt": counts_of(s) for s in SAMPLES})
+    assert "left out: 'other.txt'" in data.notes[1]
+
+
+def test_no_sample_is_lost_for_its_name(tmp_path):
+    for name, sample in {"designer.txt": "wt-1", "cell_sheet.tsv": "wt-2", "ko.1": "ko-1"}.items():
+        (tmp_path / name).write_text(counts_of(sample))
+    data = load(tmp_path)
+    assert data.samples == ["cell_sheet", "designer", "ko.1"]
+    assert_is(data, COUNTS[["wt-2", "wt-1", "ko-1"]], labelled=False)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("ko-9.txt", r"ko-9\.txt"), ("ko-1.norm", "several files for 'ko-1'")])
+def test_a_file_named_like_the_samples_is_never_skipped(tmp_path, name, cause):
+    odd = {name: counts_of("ko-1") if name.endswith("norm") else "job failed"}
+    with pytest.raises(InputError, match=cause):
+        assert_folder_is_the_study(tmp_path, odd | {f"{s}.txt": counts_of(s) for s in SAMPLES})
+
+
+def test_counts_are_preferred_to_rates(tmp_path):
+    rates = {f"{s}.FPKM.txt": counts_of("wt-1") for s in SAMPLES}
+    assert_folder_is_the_study(tmp_path, rates | {f"{s}.counts.txt": counts_of(s) for s in SAMPLES})
+
+
+def test_linked_folders_of_which_one_has_genes_too(tmp_path):
+    (tmp_path / "all").mkdir()
+    for sample in SAMPLES:
+        (tmp_path / "all" / sample).symlink_to(write(tmp_path, "salmon", sample).parent)
+    assert_folder_is_the_study(tmp_path / "all", {"wt-1/quant.genes.sf": counts_of("wt-1")})
+
+
+def test_a_sheet_may_name_the_samples_folders(tmp_path):
+    for number, sample in enumerate(SAMPLES):
+        (tmp_path / sample).mkdir()
+        (tmp_path / sample / f"file{number}.txt").write_text(counts_of(sample))
+    (tmp_path / "which.csv").write_text(csv(SHEET))
+    assert load(tmp_path, tmp_path / "which.csv").y.tolist() == ["ko"] * 4 + ["wt"] * 4
+
+
+@pytest.mark.parametrize(
+    ("matrix", "names"), [("GSE1_counts.mtx", "GSE1_{}.txt"), ("cells_x_genes.mtx", "cells_x_genes.{}.txt")]
+)
+def test_other_names_for_matrix_market(tmp_path, matrix, names):
+    io.mmwrite(tmp_path / matrix, sparse.coo_array(COUNTS.T if matrix.startswith("cells") else COUNTS))
+    (tmp_path / names.format("genes")).write_text("\n".join(GENES))
+    (tmp_path / names.format("barcodes")).write_text("\n".join(SAMPLES))
+    assert_is(load(tmp_path), COUNTS, labelled=False)
