@@ -1,6 +1,7 @@
 """Which reader a file needs. Those that bring a heavy library are imported on use."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -28,23 +29,25 @@ _READERS = {
 _NOT_READ = {
     rb"[XAB]\n\0\0\0|RD[XAB]\d\n": "an R data file; save the table with write.csv()",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the real file with git lfs pull",
-    rb"(?i)\s*<(!doctype html|html)": "a web page; download the raw file instead",
+    rb"(?i)\s*<(!doctype html|html|table)": "a web page; download the raw file instead",
     rb"\s*<\?xml": "XML; save the table as CSV or .xlsx",
     rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\[': "JSON; save the table as CSV",
     rb"<Header>": "a NanoString RCC file of one sample; export the counts of all samples from nSolver as CSV",
     rb"!Checksum|\^HEADER": "a SomaScan ADAT file; save its table as CSV, with SomaDataIO",
-    rb"\[CEL\]|@\0\0\0\x04\0\0\0|;\x01\0\0\0|IDAT.\0": "a raw array scan; normalise the arrays first",
-    rb"BAM\x01|CRAM[\x01-\x04]|@HD\t|@[^\n]*\n[ACGTN]{20}": "sequencing reads; count them by gene first",
+    rb"ATF\t|TYPE\ttext\t|\[CEL\]|@\0\0\0\x04\0\0\0|;\x01\0\0\0|IDAT.\0": "a raw array scan; normalise it first",
+    rb"BAM\x01|CRAM[\x01-\x04]|@HD\t|[@>][^\n]*\n[ACGTN]{20}": "sequencing reads; count them by gene first",
+    rb"##fileformat=VCF": "a VCF file of variants; save the genotypes as a table of numbers",
+    rb'##gff|.*\t[-+.]\t[.012]\tgene_id "': "a GTF or GFF annotation; give a table of the genes' values",
     rb".{257}ustar[\0 ]": "a tar archive; unpack it, and give the table or the folder",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "packed with 7-Zip, RAR or Zstandard; unpack it",
-    rb"\x1f\x8b": "packed twice; unpack it",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ": "packed twice; unpack it",
     rb"(ARROW1|FEA1)\0": "a Feather file; save it as Parquet",
     rb"\x93NUMPY|\x80[\x02-\x05]": "a NumPy or pickle file; load it in Python, and pass the array to sweep()",
-    rb"\$FL[23]|<stata_dta>|\0{12}\xc2\xea": "a file of SPSS, Stata or SAS; save the table as CSV",
-    rb"%PDF": "a PDF document; look for the table as CSV or a workbook",
+    rb"\$FL[23]|<stata_dta>|\0{12}\xc2\xea|SQLite f": "from SPSS, Stata, SAS or SQLite; save the table as CSV",
+    rb"%PDF|\{\\rtf|\x89PNG|\xff\xd8\xff": "a document or picture; look for the table as CSV or a workbook",
 }
 _EXTRAS = {"python_calamine": "excel", "h5py": "h5ad", "anndata": "h5ad"}
-_SERIES_MATRIX, _SOFT = re.compile(r'"?!(series|sample)_\w+"?\t', re.I), re.compile(r"\^[a-z]+\b|!\w+ = ", re.I)
+_SERIES_MATRIX, _SOFT = re.compile(r'"?!(series|sample)_\w+"?[\t,;\n]', re.I), re.compile(r"\^[a-z]+\b|!\w+ = ", re.I)
 
 
 def read_table(path: Path, hints: Hints) -> tuple[str, Table]:
@@ -54,16 +57,16 @@ def read_table(path: Path, hints: Hints) -> tuple[str, Table]:
             if getattr(hints, option) is not None and option != getattr(reader, "OPTION", None):
                 raise InputError(f"this kind of file has no {option}s; leave out --{option}.")
         if reader is not None:
-            return reader.NAME, _without_infinity(reader.read(path, hints))
+            table = reader.read(path, hints)
+            if place := first_where(readable(table.X), np.isinf):  # readers of text check this, to name the line
+                raise InputError(f"sample number {place[0] + 1} has an infinite value for gene number {place[1] + 1}.")
+            return reader.NAME, table
     with open_lines(path, hints.encoding) as every_line:
         head, lines = peek_lines(every_line)
         first = head[0].lstrip() if head else ""
         content = next((line.lstrip() for line in head if not line.lstrip().startswith("%")), "")
-        if (
-            unpacked_name(path).lower().endswith(".arff")
-            or content.lower().startswith("@relation")
-            or (head and not content)
-        ):
+        only_comments = head and not content
+        if unpacked_name(path).lower().endswith(".arff") or content.lower().startswith("@relation") or only_comments:
             return "ARFF", arff.read(lines)
         if _SERIES_MATRIX.match(first):
             return "a GEO series matrix", geo.read_series(lines, hints)
@@ -91,23 +94,16 @@ def read_rows(path: Path, hints: Hints, holds_matrix: bool = False) -> dict[str,
         return {path.name: list(each_row(lines, find_separator(head)))}
 
 
-def _without_infinity(table: Table) -> Table:
-    """The readers of text do this themselves, to name the line."""
-    if infinite := first_where(readable(table.X), np.isinf):
-        sample, gene = infinite
-        raise InputError(f"sample number {sample + 1} has an infinite value for gene number {gene + 1}.")
-    return table
-
-
 @contextmanager
 def _binary_reader(path: Path) -> Iterator[ModuleType | None]:
     """The module for the file's format, or None for text. Its library may raise any error on a damaged file."""
     with open_bytes(path) as stream:
-        start = stream.read(512)
+        start = stream.read(512).removeprefix(BOM_UTF8)
     for pattern, advice in _NOT_READ.items():
         if re.match(pattern, start, re.DOTALL):
             raise InputError(f"this file is {advice}.")
     name = next((name for pattern, name in _READERS.items() if re.match(pattern, start, re.DOTALL)), None)
+    reader = None
     try:
         reader = import_module(f".{name}", __package__) if name else None
         yield reader
@@ -116,11 +112,8 @@ def _binary_reader(path: Path) -> Iterator[ModuleType | None]:
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:
             raise
-        raise InputError(
-            f"reading this format needs a further library: pip install {error.name.replace('_', '-')} "
-            f'(or, in a clone, pip install ".[{_EXTRAS[error.name]}]").'
-        ) from error
+        install = f'{error.name.replace("_", "-")} (or, in a clone, pip install ".[{_EXTRAS[error.name]}]")'
+        raise InputError(f"reading this format needs a further library: pip install {install}.") from error
     except Exception as error:
-        raise InputError(
-            f"cannot be read as {reader and reader.NAME}; it may be damaged or cut off ({error})."
-        ) from error
+        kind = getattr(reader, "NAME", name)
+        raise InputError(f"cannot be read as {kind}; it may be damaged or cut off ({error}).") from error

@@ -9,7 +9,7 @@ _FILE_PARTS = re.compile(r"^.*[/\\](?=[^/\\]*\.(?:bam|sam|cel)\b)|\.(?:bam|sam|c
 _ADDED_BY_R = re.compile(r"^X(?=[\d\W_])")
 _PUNCTUATION = re.compile(r"[\W_]")
 # A part may also end without punctuation: before a word, as in 1Aligned, or before the vial of a TCGA barcode.
-_PART_END = re.compile(r"[\W_]+|(?<=[^\W_])(?=[A-Z][a-z]{3})|(?<=TCGA.\w\w.\w{4}.\d\d)(?=[A-Z])")
+_PART_END = re.compile(r"[\W_]+|(?<=[^\W_])(?=[A-Z][a-z]{3})|(?i:(?<=TCGA.\w\w.\w{4}.\d\d)(?=[A-Z]))")
 _MOST_PARTS = 40
 
 Matches = list[str | None]
@@ -63,6 +63,8 @@ def _longest_within(names: Sequence[str], shorter: Sequence[str]) -> dict[str, s
             if within := [other for span in spans for other in by_parts.get(span, ())]:
                 if len(within) > 1:  # a sequencer adds its own number to a sample's name, as in S8_S1_L001
                     within = [other for other in within if _parts(other) == file_parts[:length]]
+                if len(within) > 1:  # CD4+ is not CD4-
+                    within = [other for other in within if other in name]
                 if len(within) == 1:
                     found[name] = within[0]
                 break
@@ -76,20 +78,9 @@ def count(matches: Matches) -> int:
 def best_match(samples: Sequence[str], ids: Sequence[str]) -> Matches:
     """The plain matches, unless there are far more within the names."""
     plain = match(samples, ids)
-    if not ids or count(plain) > len(samples) / 2:
-        return plain
-    within = match_within(samples, ids)
+    within = match_within(samples, ids) if ids and count(plain) <= len(samples) / 2 else []
     return within if count(within) > 2 * count(plain) else plain
 
 
 def count_matches(samples: Sequence[str], ids: Sequence[str]) -> int:
     return count(best_match(samples, ids))
-
-
-def common_ending(names: Sequence[str]) -> str:
-    """The whole parts with which all these names end."""
-    shared = names[0]
-    while not all(name.endswith(shared) for name in names):
-        shared = shared[1:]
-    start = re.search(r"[\W_]|[A-Z][a-z]{3}", shared)
-    return shared[start.start() :] if start else ""

@@ -102,3 +102,46 @@ def test_a_sequencers_number_is_not_the_id(read):
 
 def test_a_transposed_sheet_may_have_its_ids_in_any_row(read):
     assert_is(read(csv(COUNTS), SHEET[["genotype", "sample"]].T.to_csv(header=False)), COUNTS)
+
+
+@pytest.mark.parametrize("form", ["{}_L00{}", "fastq/{}_S3_L00{}_R1_001.fastq.gz", "{}_R{}.fq"])
+def test_each_lane_may_have_an_id_of_its_own(read, form):
+    lanes = pd.concat(SHEET.assign(sample=[form.format(name, lane) for name in SAMPLES]) for lane in (1, 2))
+    assert_is(read(csv(COUNTS.add_suffix(".sorted.bam")), csv(lanes)), COUNTS)
+
+
+def test_many_lanes_still_show_the_orientation(read):
+    lanes = pd.concat(SHEET.assign(lane=lane) for lane in range(4))
+    assert_is(read(COUNTS.T.to_csv(), csv(lanes)), COUNTS)
+
+
+def test_lanes_agree_however_a_number_is_written(read):
+    lanes = pd.concat(SHEET.assign(genotype=[f"{n // 4}{end}" for n in range(8)]) for end in ("", ".0"))
+    assert read(csv(COUNTS), csv(lanes)).y.tolist() == list("00001111")
+
+
+def test_other_aliquots_of_the_same_tcga_samples(read):
+    matrix = COUNTS.set_axis([f"TCGA-A2-A0T{n}-01A-11R-A084-07" for n in range(8)], axis=1)
+    sheet = SHEET.assign(sample=[f"TCGA-A2-A0T{n}-01A-21D-A111-01" for n in range(8)])
+    assert_is(read(csv(matrix), csv(sheet)), COUNTS)
+
+
+def test_ids_that_differ_only_in_a_sign(read):
+    ids = [f"CD4{sign}_{n}" for sign in "+-" for n in range(4)]
+    assert_is(read(csv(COUNTS.set_axis(ids, axis=1).add_suffix(".sorted.bam")), csv(SHEET.assign(sample=ids))), COUNTS)
+
+
+def test_a_transposed_sheet_under_other_ids(read):
+    sheet = SHEET.assign(tube=list("abcdefgh"))[["tube", "sample", "genotype"]]
+    assert_is(read(csv(COUNTS), sheet.T.to_csv(header=False)), COUNTS)
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_a_series_matrix_with_ids_in_a_description_and_listed_characteristics(read, separator):
+    lines = [["!Sample_geo_accession", *(f"GSM{n}" for n in range(8))], ["!Sample_description", *["liver"] * 8]]
+    lines += [["!Sample_description", *(f"Library name: {name}" for name in SAMPLES)]]
+    lines += [["!Sample_characteristics_ch1", *(f'"age: {n}; genotype: {name}"' for n, name in enumerate(CLASSES))]]
+    lines += [["!Sample_characteristics_ch1", *['"event (no: 0, yes: 1): 1"'] * 8]]
+    data = read(csv(COUNTS), "\n".join(map(separator.join, lines)), label="genotype")
+    assert_is(data, COUNTS)
+    assert "yes" not in data.annotations
