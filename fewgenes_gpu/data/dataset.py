@@ -17,10 +17,11 @@ _ALSO_CLASSES = frozenset({"null", "none"})
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat"}) | _ALSO_CLASSES
 # How curators spell it: TCGA in brackets, the GDC with dashes, and the INSDC's archives in words.
 PLACEHOLDER = re.compile(
-    r"\[(not .*|unknown|discrepancy|pending|completed)\]|'--|missing(: .*)?|n\.a\.?|\."
-    r"|(data )?not[ _](available|applicable|reported|evaluated|collected|provided|recorded|assessed)"
+    r"\[[a-z][a-z ]+\]|'-+|missing(: .*)?|restricted access|n\.a\.?|\.|\\n|(data )?not[ _](available|applicable|known"
+    r"|reported|evaluated|collected|provided|recorded|assessed|determined|specified|stated|given|performed|tested|done)"
 )
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _MOST_DOSES = 5  # `None` beside so few different numbers may be the untreated class; beside more it is a gap
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 
@@ -99,7 +100,7 @@ def clean_column(values: Iterable[object]) -> list[str | None]:
     of_text = cache(clean_text)  # a column of many cells has few different texts
     texts = [of_text(value) if type(value) is str else clean_text(value) for value in values]
     levels = {text for text in texts if text is not None and not isinstance(text, Declared)}
-    absent = set()
+    absent = set(filter(_SPREADSHEET_ERROR.fullmatch, levels))
     if not any(text.startswith("+") for text in levels):  # beside + or ++, dashes are a class
         absent |= {text for text in levels if not text.strip("-\N{EN DASH}\N{EM DASH}")}
     nones = {text for text in levels if text.lower() in _ALSO_CLASSES}
@@ -128,16 +129,13 @@ def clean_labels(values: Iterable[object]) -> tuple[NDArray[np.object_], list[st
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for value, text in zip(values, texts, strict=True):
         if text is not None:
-            written = value if isinstance(value, str) else text
-            spellings[key_of[text]][written] += 1
+            spellings[key_of[text]][value if isinstance(value, str) else text] += 1
     names, notes = {}, []
     for key, counts in spellings.items():
         ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
         names[key] = clean_text(ranked[0])
         if len(ranked) > 1:
             notes.append(f"The labels {listing(ranked)} are taken as one class, {names[key]!r}.")
-        if key.lower() in _ALSO_CLASSES:
+        if key.lower() in {*_ALSO_CLASSES, "unknown"}:
             notes.append(f"{names[key]!r} is taken as a class; leave those labels empty if they are unknown.")
-    labels = np.empty(len(texts), dtype=object)
-    labels[:] = [None if text is None else names[key_of[text]] for text in texts]
-    return labels, notes
+    return np.array([None if text is None else names[key_of[text]] for text in texts], dtype=object), notes

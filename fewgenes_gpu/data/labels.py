@@ -13,22 +13,20 @@ _MOST_NUMBERS_AS_CLASSES = 10  # such as doses or time points
 
 def find_column(name: str, names: Collection[str], option: str) -> str:
     """The column of this name, or the only one that differs from it just in letter case."""
-    alike = [other for other in names if other.casefold() == name.strip().casefold()]
-    if name in names or len(alike) == 1:
-        return name if name in names else alike[0]
-    choices = f"The choices are {listing(names, 20)}." if names else "Name a sample sheet with --labels."
-    raise InputError(f"there is no column {name!r} for {option}. {choices}")
+    alike = [name] if name in names else [other for other in names if other.casefold() == name.strip().casefold()]
+    if len(alike) != 1:
+        choices = f"The choices are {listing(names, 20)}." if names else "Name a sample sheet with --labels."
+        raise InputError(f"there is no column {name!r} for {option}. {choices}")
+    return alike[0]
 
 
 def find_class(name: object, classes: Sequence[str], role: str) -> int:
     """The place of the class of this name, or of the only one that differs from it just in letter case."""
-    if str(name) in classes:
-        return classes.index(str(name))
     folded = (clean_text(name) or "").casefold()
-    alike = [place for place, other in enumerate(classes) if other.casefold() == folded]
+    alike = [str(name)] if str(name) in classes else [other for other in classes if other.casefold() == folded]
     if len(alike) != 1:
         raise InputError(f"There is no class {name!r} to be {role}. The classes are {listing(classes)}.")
-    return alike[0]
+    return classes.index(alike[0])
 
 
 def check_classes(name: str, labels: Sequence[str | None]) -> None:
@@ -59,14 +57,11 @@ def candidates(columns: Columns) -> list[str]:
         if len(set(present)) < len(present) or key in vocabulary.LABELS:
             fit[name] = labels
     # Columns of one value, free text and numeric codes of another candidate count only if there is nothing better.
-    varied = [
-        name for name in fit if len(set(fit[name]) - {None}) > 1 and vocabulary.key(name) not in vocabulary.FREE_TEXT
-    ]
+    named = [name for name in fit if vocabulary.key(name) not in vocabulary.FREE_TEXT]
+    varied = [name for name in named if len(set(fit[name]) - {None}) > 1]
     worded = [name for name in varied if as_numbers(fit[name]) is None]
-    best = [
-        name for name in varied if name in worded or not any(_same_groups(fit[name], fit[other]) for other in worded)
-    ]
-    return best or list(fit)
+    codes = {name for name in varied if name not in worded and any(_same_groups(fit[name], fit[w]) for w in worded)}
+    return [name for name in varied if name not in codes] or list(fit)
 
 
 def _same_groups(first: Sequence[str | None], second: Sequence[str | None]) -> bool:

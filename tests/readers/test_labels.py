@@ -9,7 +9,7 @@ from fewgenes_gpu.data.dataset import Declared, clean_column, clean_labels
 from fewgenes_gpu.data.labels import check_classes, find_class
 
 
-@pytest.mark.parametrize("word", ["None", "none", "null", "NULL"])
+@pytest.mark.parametrize("word", ["None", "none", "null", "NULL", "Unknown"])
 def test_words_for_nothing_can_be_classes(word):
     labels, notes = clean_labels([word, "mild", None, np.nan, pd.NA, pd.NaT])
     assert labels.tolist() == [word, "mild", None, None, None, None]
@@ -22,8 +22,9 @@ def test_none_among_measurements_is_missing():
 
 
 @pytest.mark.parametrize("word", ["[Not Available]", "[Discrepancy]", "'--", "--", "Not Reported", "missing: control"])
-def test_placeholders_are_no_labels(word):
-    assert clean_labels([word, "pos", "neg"])[0].tolist() == [None, "pos", "neg"]
+@pytest.mark.parametrize("other", ["[Redacted]", "not determined", "\\N", "#REF!"])
+def test_placeholders_are_no_labels(word, other):
+    assert clean_labels([word, other, "pos", "neg"])[0].tolist() == [None, None, "pos", "neg"]
 
 
 @pytest.mark.parametrize("classes", [["+", "-"], ["++", "+-", "--"], ["AA", "Aa", "aa"], ["not treated", "treated"]])
