@@ -23,24 +23,21 @@ def table_of_anndata(adata: Any, layer: str | None = None) -> Table:
     Example:
         >>> table = table_of_anndata(anndata.read_h5ad("pbmc.h5ad"), layer="counts")  # doctest: +SKIP
     """
-    layers = [name for name in adata.layers if name is not None]  # anndata 0.13 lists X as the layer None
-    others = layers if adata.raw is None else [*layers, "raw"]
+    others = [name for name in adata.layers if name is not None]  # anndata 0.13 lists X as the layer None
+    others += [] if adata.raw is None else ["raw"]
     choices = f"Choose one of {listing(others)} with --layer." if others else "It has no layers."
-    if layer is None and adata.X is None:
+    is_placeholder = others and getattr(adata.X, "nnz", None) == 0  # written where an X is required
+    if layer is None and (adata.X is None or is_placeholder):
         if len(others) != 1:
             raise InputError(f"this AnnData has no matrix X. {choices}")
         layer = others[0]
-    if layer is None:
-        matrix, var = adata.X, adata.var
-    elif layer in layers:
-        matrix, var = adata.layers[layer], adata.var
-    elif layer in others:
-        matrix, var = adata.raw.X, adata.raw.var
-    else:
+    if layer is not None and layer not in others:
         raise InputError(f"this AnnData has no layer {layer!r}. {choices}")
+    source = adata.raw if layer == "raw" and layer not in adata.layers else adata
+    matrix, var = adata.layers[layer] if layer and source is adata else source.X, source.var
 
-    table = Table(_in_memory(matrix), list(map(str, var.index)), SAMPLES_IN_ROWS, list(map(str, adata.obs.index)))
-    table.only_genes = True
+    genes, samples = list(map(str, var.index)), list(map(str, adata.obs.index))
+    table = Table(_in_memory(matrix), genes, SAMPLES_IN_ROWS, samples, only_genes=True)
     for name, column in adata.obs.items():
         table.annotate(str(name), column.tolist())
     facts = {vocabulary.key(str(name)): column for name, column in var.items()}

@@ -67,9 +67,7 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], Others]:
                 others = {index: levels for index, levels in others.items() if index not in coded}
             return names, others
         elif not line.lower().startswith("@relation"):
-            raise InputError(
-                f"line {number}: expected a numeric, nominal, string or date @attribute, not {line[:60]!r}."
-            )
+            raise InputError(f"line {number}: {line[:60]!r} is no numeric, nominal, string or date @attribute.")
     raise InputError("there is no @data line: the file is empty, cut off, or not ARFF.")
 
 
@@ -102,9 +100,7 @@ class _Parser:
             line = re.sub(r"\s*,\s*|\s+", ",", line)  # spaces and tabs separate values too
             if (count := line.count(",") + 1) != self.width:
                 hint = " Is the file cut off?" if count < self.width else ""
-                raise InputError(
-                    f"line {number}: the row has {count} values, but {self.width} attributes are declared.{hint}"
-                )
+                raise InputError(f"line {number}: the row has {count} values for {self.width} attributes.{hint}")
         return _unmask(line, values)
 
     def _dense(self, number: int, sparse_row: str, values: list[str]) -> str:

@@ -14,12 +14,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import compute, csv
 
+from ..data.table import check_size
 from ..support.errors import InputError
 
 Row = tuple[int, list[str]]  # the line on which a row ends, and its cells
 
 _BATCH_CHARACTERS = 1_000_000
-_MOST_LINES_IN_A_ROW = 1000
+_LONGEST_QUOTE = 1_000_000  # in characters, past the line on which it opens
 _LINE_END = b"\xff"  # UTF-8 has no such byte
 _SPACES_BEFORE_QUOTE = re.compile(rb' (?<=\n ) *(?="[^"]|""\n)')  # Arrow would take that quote for text
 
@@ -40,6 +41,8 @@ class Rows:
         return self.cells.slice(self.starts[row], self.lengths[row]).to_pylist()
 
     def column(self, column: int) -> list[str]:
+        if not len(self.starts):  # a lone header may have millions of columns
+            return []
         places = self.starts + np.minimum(column, self.lengths)
         cells = self.cells.take(pa.Array.from_buffers(pa.int64(), len(places), [None, pa.py_buffer(places)]))
         distinct = cells.dictionary_encode()  # a long table repeats its few names, which need be kept only once
@@ -50,6 +53,7 @@ class Rows:
 
     def places(self, width: int) -> NDArray[np.intp]:
         """Where each row's first cells are in `cells`, as [row, column]. Those that a row lacks are empty."""
+        check_size(len(self.starts), width, copies=4)  # many short rows may stand for a huge matrix
         return self.starts[:, None] + np.minimum(np.arange(width), self.lengths[:, None])
 
     def extents(self) -> NDArray[np.intp]:
@@ -67,7 +71,7 @@ def split(lines: Iterable[str], separator: str, skipped: int = 0) -> Iterator[Ro
         yield rows
         last_line = int(rows.lines.max(initial=skipped))
         unfinished, skipped = unfinished[last_line - skipped :], last_line
-        if len(unfinished) > _MOST_LINES_IN_A_ROW:
+        if sum(map(len, unfinished[1:])) > _LONGEST_QUOTE:
             break
     if unfinished:
         raise _unclosed_quote(skipped + 1)

@@ -48,12 +48,10 @@ def _class_names(labels: list[str], names: list[str]) -> list[str]:
         if set(used) <= set(by_number):
             # GenePattern goes by a label's number, and GSEA by the order in which the labels first appear.
             if len(used) == len(names) and used != list(by_number):
-                label, by_order = next(
-                    (one, name) for one, name in zip(used, names, strict=True) if by_number[one] != name
-                )
+                label = next(label for label, name in zip(used, names, strict=True) if by_number[label] != name)
                 raise InputError(
-                    f"the label {label} means {by_number[label]!r} to GenePattern, but {by_order!r} to GSEA. "
-                    "Write the classes' names in place of the numbers on the last line."
+                    f"the label {label} means {by_number[label]!r} to GenePattern, but {names[used.index(label)]!r} "
+                    "to GSEA. Write the classes' names in place of the numbers on the last line."
                 )
             return [by_number[label] for label in labels]
     if len(used) != len(names):

@@ -5,7 +5,6 @@ import numpy as np
 from ..data.table import check_size
 
 _GROWTH = 1.2
-_FEWEST_VALUES_TO_CHECK = 1_000_000
 
 
 class GrowingMatrix:
@@ -18,8 +17,7 @@ class GrowingMatrix:
     def add(self, rows: np.ndarray) -> None:
         start, self._height = self._height, self._height + len(rows)
         if self._height > len(self._matrix):
-            if self._matrix.size > _FEWEST_VALUES_TO_CHECK:
-                check_size(self._height, self._width, copies=1)
+            check_size(self._height, self._width, copies=1)
             self._matrix.resize((int(self._height * _GROWTH), self._width), refcheck=False)
         self._matrix[start : self._height] = rows
 

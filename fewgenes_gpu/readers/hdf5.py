@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+from scipy import sparse
 
 from ..data.annotated import table_of_anndata
 from ..data.table import GENES_IN_ROWS, Hints, Table, check_size
@@ -14,6 +15,7 @@ from .text import open_bytes
 
 NAME = "HDF5"
 OPTION = "layer"
+_OTHER_KINDS = {"0/DATA": "GCTX", "row_attrs": "Loom", "mod": "MuData", "cell.names": "h5Seurat"}
 
 
 def read(path: Path, hints: Hints) -> Table:
@@ -21,12 +23,15 @@ def read(path: Path, hints: Hints) -> Table:
         with h5py.File(stream) as file:
             file.visititems(_check_declared_size)
             # Cell Ranger has named its group "matrix" since version 3, and before that after the genome.
-            counts = [group for group in file.values() if isinstance(group, h5py.Group) and "barcodes" in group]
+            counts = [file[name] for name in file if f"{name}/barcodes" in file and f"{name}/indptr" in file]
+            if counts and hints.layer is not None:
+                raise InputError("10x's counts have no layers; leave out --layer.")
             if len(counts) == 1:
                 return _read_tenx(counts[0])
-            if "obs" not in file or "var" not in file:
-                kind = "GCTX" if "0/DATA" in file else "Loom" if "row_attrs" in file else f"HDF5 of {listing(file)}"
-                raise InputError(f"this file is {kind}, not AnnData or 10x's counts. Save it as .h5ad, GCT or CSV.")
+            kind = next((kind for member, kind in _OTHER_KINDS.items() if member in file), None)
+            if kind or "obs" not in file or "var" not in file:
+                kind = kind or f"HDF5 of {listing(file)}"
+                raise InputError(f"this file is {kind}, not one AnnData or 10x matrix. Save it as .h5ad, GCT or CSV.")
         if hints.orientation == GENES_IN_ROWS:
             raise InputError("AnnData always has samples in rows; leave out --orientation.")
         import anndata
@@ -41,8 +46,6 @@ def _check_declared_size(_: str, node: Any) -> None:
 
 
 def _read_tenx(group: Any) -> Table:
-    from scipy import sparse
-
     def texts(*names: str) -> list[str]:
         return next(([text.decode() for text in group[name][()]] for name in names if name in group), [])
 

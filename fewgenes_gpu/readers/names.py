@@ -50,9 +50,8 @@ def read_symbols(path: FilePath, encoding: str | None = None) -> dict[str, str]:
     """
     header, *rows = _filled_rows(Path(path), Hints(encoding=encoding))
     keys = vocabulary.keys(header)
-    named = [
-        c for heading in _SYMBOL_HEADINGS for c, key in enumerate(keys) if key.endswith(heading) and (c or "sym" in key)
-    ]
+    usable = [(column, key) for column, key in enumerate(keys) if column or "sym" in key]  # the first has the probes
+    named = [column for heading in _SYMBOL_HEADINGS for column, key in usable if key.endswith(heading)]
     if len(header) == 1 or (not named and len(header) > 2):
         raise InputError(f"{path}: no column is named as gene symbols; the columns are {listing(header, 20)}.")
     column = named[0] if named else 1

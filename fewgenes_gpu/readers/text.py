@@ -10,7 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +24,7 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 # The longest real rows are those of a methylation array: a million values of up to 20 characters.
 LONGEST_LINE = 40_000_000
 MOST_COLUMNS = 3_000_000
+_MOST_EMPTY_LINES = 2**20  # beyond one for each other line; a worksheet that is saved as text may have so many
 _BLOCK_CHARACTERS = 100_000
 _HEAD_BYTES = 4 << 20
 _HEAD_ROWS = 200  # qPCR machines write some 50 lines of settings above their table
@@ -40,7 +41,7 @@ def _unzip(path: Path) -> Any:
     if any(name.startswith(("xl/workbook.", "mimetype")) for name in names):  # of Excel or LibreOffice
         return path.open("rb")
     if len(names) != 1:
-        raise InputError(f"this zip archive has {len(names)} files ({listing(names, 3)}). Unpack it, and name one.")
+        raise InputError(f"this zip archive has {listing(names, 3)}. Unpack it, and give the table or the folder.")
     return archive.open(names[0])
 
 
@@ -97,7 +98,7 @@ def _encoding(path: Path) -> str:
 
 
 def _blocks_of_lines(text: io.TextIOWrapper) -> Iterator[list[str]]:
-    count = 0
+    count = empty = 0
     while block := text.read(_BLOCK_CHARACTERS) + text.readline(LONGEST_LINE):
         block = block if count else block.removeprefix("\N{BYTE ORDER MARK}")
         if "\0" in block:
@@ -106,9 +107,11 @@ def _blocks_of_lines(text: io.TextIOWrapper) -> Iterator[list[str]]:
         lines = [line + "\n" for line in block.removesuffix("\n").split("\n")]
         count, last = count + len(lines), lines[-1]  # only it can be longer than a block
         if len(last) > MOST_COLUMNS and (len(last) >= LONGEST_LINE or max(map(last.count, SEPARATORS)) > MOST_COLUMNS):
-            raise InputError(
-                f"line {count} is too long: the limit is {LONGEST_LINE:,} characters and {MOST_COLUMNS:,} cells."
-            )
+            limit = f"{LONGEST_LINE:,} characters and {MOST_COLUMNS:,} cells"
+            raise InputError(f"line {count} is too long: the limit is {limit}.")
+        empty += list(map(str.lstrip, lines, repeat("".join(SEPARATORS) + '"\n'))).count("")
+        if empty > _MOST_EMPTY_LINES + count - empty:
+            raise InputError(f"there are over {_MOST_EMPTY_LINES:,} empty lines. Delete them.")
         yield lines
 
 

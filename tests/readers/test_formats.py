@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import pickle
+import re
 import subprocess
 import sys
 import tarfile
@@ -18,7 +19,7 @@ import pytest
 from scipy import io, sparse
 
 from fewgenes_gpu import InputError
-from fewgenes_gpu.readers import load, text
+from fewgenes_gpu.readers import cells, load, text
 
 from .study import CLASSES, COUNTS, GENES, LEVELS, SAMPLES, SHEET, assert_is, csv
 
@@ -47,6 +48,10 @@ def test_archives(tmp_path):
         (pickle.dumps([1]), "pickle"),
         (b"@r1\n" + b"ACGT" * 9, "reads"),
         (b"RDX3\n", "R data"),
+        (b'1\thavana\tgene\t5\t90\t.\t+\t.\tgene_id "A";\n', "GTF"),
+        (b"##fileformat=VCFv4.2\n", "VCF"),
+        (b"\xef\xbb\xbf<table><tr>", "web page"),
+        (b"TYPE\ttext\ttext\n", "raw array scan"),
     ],
 )
 def test_what_is_not_read_is_named(tmp_path, content, kind):
@@ -204,3 +209,73 @@ def test_points_that_mark_thousands_are_refused(read):
 
 def test_a_row_of_dashes_is_layout(read):
     assert read("gene,s1,s2\n,-,-\nA,1,2\n").genes == ["A"]
+
+
+@pytest.mark.parametrize("line", ["\n", ",,\n"])
+def test_empty_lines_have_a_limit(read, monkeypatch, line):
+    monkeypatch.setattr(text, "_MOST_EMPTY_LINES", 10)
+    assert_is(read(csv(COUNTS).replace("\n", "\n" + line)), COUNTS, labelled=False)
+    with pytest.raises(InputError, match="over 10 empty lines"):
+        read(csv(COUNTS) + line * 100)
+
+
+def test_an_open_quote_does_not_take_in_the_whole_file():
+    lines = iter(['"a\n', *["x" * 500_000 + "\n"] * 20])
+    with pytest.raises(InputError, match="line 1: a quote is not closed"):
+        list(cells.each_row(lines, ","))
+    assert len(list(lines)) > 10
+
+
+def test_short_rows_cannot_stand_for_a_huge_matrix():
+    with pytest.raises(InputError, match="too large"):
+        next(cells.split(["a,1\n"] * 10_000, ",")).places(1_000_000)
+
+
+def test_a_sample_in_two_subsets_of_a_kind_keeps_both(read):
+    subsets = "".join(
+        f"^SUBSET = s\n!subset_description = {name}\n!subset_sample_id = {own}\n!subset_type = other\n"
+        for name, own in [("wt", "GSM1,GSM2"), ("young", "GSM2")]
+    )
+    table = "!dataset_table_begin\nID_REF\tGSM1\tGSM2\nA\t1\t2\n!dataset_table_end\n"
+    assert read(f"^DATASET = GDS1\n{subsets}{table}", label="other").y.tolist() == ["wt", "wt, young"]
+
+
+def test_a_series_matrix_saved_as_csv(read):
+    head = "!Series_title,x\n!Sample_characteristics_ch1," + ",".join(f"genotype: {name}" for name in CLASSES)
+    assert_is(read(f"{head}\n!series_matrix_table_begin,,\n{csv(COUNTS)}!series_matrix_table_end,,\n"), COUNTS)
+
+
+def test_worksheets_are_told_by_their_numbers_and_classes(tmp_path):
+    words = pd.DataFrame({f"note {n}": GENES * 3 for n in range(9)})
+    counts, levels = (frame.T.rename_axis("sample") for frame in (COUNTS, LEVELS))
+    path = workbook(tmp_path / "d.xlsx", words=words, counts=counts, levels=levels, design=SHEET)
+    assert_is(load(path, path), COUNTS)
+
+
+def test_a_label_that_is_a_formula_without_a_value(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", values=LEVELS, design=SHEET.assign(genotype="=LEFT(C3,2)"))
+    with pytest.raises(InputError, match="design!D3 has a formula"):
+        load(path, path)
+
+
+def test_zeros_that_stand_in_for_the_values_of_formulas(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", values=LEVELS.assign(**{"wt-1": "=1+1"}))
+    with zipfile.ZipFile(path) as written, zipfile.ZipFile(tmp_path / "zeros.xlsx", "w") as zeros:
+        for name in written.namelist():
+            zeros.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", written.read(name)))
+    with pytest.raises(InputError, match="D3 has a formula"):
+        load(tmp_path / "zeros.xlsx")
+
+
+def test_an_empty_x_gives_way_and_barcodes_are_no_mark_of_10x(tmp_path):
+    obs, layers = SHEET.set_index("sample").rename_axis("barcodes"), {"counts": COUNTS.T.to_numpy()}
+    adata = anndata.AnnData(sparse.csr_matrix((8, 40)), obs, pd.DataFrame(index=GENES), layers=layers)
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        adata.write_h5ad(tmp_path / "d.h5ad")
+    assert_is(load(tmp_path / "d.h5ad"), COUNTS)
+
+
+def test_matlabs_only_matrix_under_any_name(tmp_path):
+    io.savemat(tmp_path / "d.mat", {"expr": LEVELS.to_numpy(), "group": CLASSES})
+    data = load(tmp_path / "d.mat")
+    assert (data.X.tolist(), data.y.tolist()) == (LEVELS.T.to_numpy().tolist(), CLASSES)
