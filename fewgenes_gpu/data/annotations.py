@@ -57,15 +57,9 @@ def _row_numbers(table: Table, keys: Sequence[str]) -> list[int]:
         return []
     names = vocabulary.ROW_NUMBERS | vocabulary.IDS
     found = [column for column, key in enumerate(keys[:3]) if key in names and counts_up(_column(table, column))]
-    is_unnamed_index = not keys[0] and any(table.genes) and is_numeric_id(_column(table, 0))
-    return [0, *found] if is_unnamed_index or _first_column_is_ids(table) else found
-
-
-def _first_column_is_ids(table: Table) -> bool:
-    if min(table.X.shape) < 2 or table.X.shape[0] < 6:
-        return False
-    values = _column(table, 0)
-    return counts_up(values) or (is_numeric_id(values) and is_continuous(readable(table.X[:, 1:])))
+    first, can_judge = _column(table, 0), table.X.shape[0] >= 6 and table.X.shape[1] >= 2
+    stands_out = can_judge and is_numeric_id(first) and (counts_up(first) or is_continuous(readable(table.X[:, 1:])))
+    return [0, *found] if stands_out or (not keys[0] and any(table.genes) and is_numeric_id(first)) else found
 
 
 def set_aside_copies(table: Table, sheet_columns: Sequence[str]) -> None:
@@ -73,10 +67,9 @@ def set_aside_copies(table: Table, sheet_columns: Sequence[str]) -> None:
     copies = []
     for name in set(sheet_columns).intersection(table.genes):
         column = table.genes.index(name)
-        pairs = zip(
-            map(clean_text, table.annotations[name]), map(clean_text, _column(table, column).tolist()), strict=True
-        )
-        known = [theirs == ours for theirs, ours in pairs if theirs is not None]
+        ours = map(clean_text, _column(table, column).tolist())
+        theirs = map(clean_text, table.annotations[name])
+        known = [cell == own for cell, own in zip(theirs, ours, strict=True) if cell is not None]
         if known and all(known):
             copies.append(column)
     if copies:
@@ -114,15 +107,12 @@ def name_samples(table: Table, not_these: Sequence[str]) -> str | None:
     """Name the samples after the annotation that best tells them apart, if there is one, and return it."""
     fitness = {}
     for name, values in table.annotations.items():
-        texts, key = (
-            [str(value).strip() if isinstance(value, str) else clean_text(value) for value in values],
-            vocabulary.key(name),
-        )
-        distinct = len(set(texts)) == len(texts)
+        texts = [str(value).strip() if isinstance(value, str) else clean_text(value) for value in values]
+        key, distinct = vocabulary.key(name), len(set(texts)) == len(texts)
         unfit = name in not_these or key in vocabulary.LABELS or vocabulary.is_clinical(key)
         if (distinct and not unfit) or (key in vocabulary.IDS and name not in not_these):
-            named_as_sample = key.startswith("sample")
-            fitness[name] = (distinct, not are_row_numbers(texts) or key in vocabulary.IDS, named_as_sample), texts
+            is_telling = key in vocabulary.IDS or not are_row_numbers(texts)
+            fitness[name] = (distinct, is_telling, key.startswith("sample")), texts
     if not fitness:
         return None
     best = max(fitness, key=lambda name: fitness[name][0])

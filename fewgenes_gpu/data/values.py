@@ -13,7 +13,7 @@ _FEWEST_TO_JUDGE = 5
 
 def is_whole(values: NDArray[np.float64]) -> bool:
     present = values[~np.isnan(values)]
-    return bool(present.size and (present == np.floor(present)).all())
+    return bool(present.size and (np.isfinite(present) & (present == np.floor(present))).all())
 
 
 def is_numeric_id(values: NDArray[np.float64]) -> bool:
@@ -30,6 +30,13 @@ def is_continuous(matrix: Values) -> bool:
     spread = matrix[:: len(matrix) // 100 + 1, :: matrix.shape[1] // 100 + 1]
     present = spread[~np.isnan(spread)]
     return bool(present.size and (present == np.floor(present)).mean() < 0.2)
+
+
+def sets_level(groups: NDArray[np.intp], values: NDArray[np.float64], share: float = 0.5) -> bool:
+    """Whether the groups explain over this share of the variance of the values' ranks, as genes do."""
+    ranks = np.searchsorted(np.sort(values), values)
+    means = np.bincount(groups, ranks) / np.bincount(groups)
+    return bool(means[groups].var() > share * ranks.var())
 
 
 def as_numbers(texts: Sequence[str | None]) -> NDArray[np.float64] | None:

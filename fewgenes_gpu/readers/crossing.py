@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from string import digits
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..data.table import Hints
-from ..data.values import is_whole
-from ..data.vocabulary import is_clinical, is_technical, names_individuals, words_of
+from ..data.values import is_whole, sets_level
+from ..data.vocabulary import clinical_keys, is_technical, names_individuals, words_of
 from . import vocabulary
 from .matching import count_matches
 from .regions import Regions
@@ -17,8 +18,9 @@ _MOST_COLUMNS = 100
 _FEWEST_GENES = 5  # fewer may be the classes, in a column named "target"
 _MOST_REPLICATES = 6
 _LEVELS_TO_JUDGE = 200
-# A cycle threshold, or its mean over replicate wells.
-ANY_CYCLES = re.compile(f"(mean|avg|average)?({vocabulary.CYCLES.pattern})(mean|value)?")
+_TIMES = {"visit", "timepoint", "hour", "day", "week"}
+# A cycle threshold, its mean over replicate wells, or Agilent's Ct (dRn).
+ANY_CYCLES = re.compile(f"(mean|avg|average)?({vocabulary.CYCLES.pattern})(mean|value|[d\N{INCREMENT}δ]rn?)?")
 # Olink writes raw counts beside NPX, so the names of finished values come first.
 VALUES = (
     re.compile(f"npx|{vocabulary.CYCLES.pattern}"),
@@ -28,7 +30,7 @@ VALUES = (
 
 
 @dataclass(frozen=True)
-class _Factor:
+class Factor:
     """A column's different texts in order of first use, and each row's place among them.
 
     `of_samples` and `of_genes` say whether its name, or what the caller knows, tells that the texts are such.
@@ -42,74 +44,66 @@ class _Factor:
     of_genes: bool
 
     @classmethod
-    def of(cls, regions: Regions, column: int, hints: Hints) -> "_Factor":
+    def of(cls, regions: Regions, column: int, hints: Hints) -> "Factor":
         name, texts = regions.name(column), regions.column(column)
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         levels, codes = list(places), np.array(list(map(places.__getitem__, texts)))
         first = levels[:_LEVELS_TO_JUDGE]
         in_sheet = len(first) > 2 and count_matches(first, hints.samples) > len(first) / 2
-        of_samples = in_sheet or _names_samples(name)
+        is_id = vocabulary.key(name) in ("id", "case", "caseid")
+        of_samples = in_sheet or is_id or names_individuals(name) or vocabulary.has_word(name, vocabulary.SAMPLE_WORDS)
         of_genes = vocabulary.has_word(name, vocabulary.GENE_WORDS) or any(gene in places for gene in hints.genes)
         return cls(column, name, levels, codes, of_samples, of_genes and not in_sheet)
 
-    def pairs_with(self, other: "_Factor") -> NDArray[np.intp]:
+    def pairs_with(self, other: "Factor") -> NDArray[np.intp]:
         return self.codes * len(other.levels) + other.codes
 
-    def sets_level(self, values: NDArray[np.float64]) -> bool:
-        """Whether the texts explain most of the variance of the values' ranks."""
-        ranks = np.searchsorted(np.sort(values), values)
-        means = np.bincount(self.codes, ranks) / np.bincount(self.codes)
-        return bool(means[self.codes].var() > ranks.var() / 2)
+
+Keys = tuple[Factor, Factor]  # the samples, then the genes
 
 
-Keys = tuple[_Factor, _Factor]  # the samples, then the genes
-
-
-def _names_samples(name: str) -> bool:
-    is_id = vocabulary.key(name) in ("id", "case", "caseid")
-    return is_id or names_individuals(name) or vocabulary.has_word(name, vocabulary.SAMPLE_WORDS)
+def codes_of(regions: Regions, column: int) -> NDArray[np.intp]:
+    """A number for each row, which is the same where the column's cells are."""
+    if column in regions.text_columns:
+        return Factor.of(regions, column, Hints()).codes
+    return np.unique(regions.grid.values[regions.rows, column], return_inverse=True)[1]
 
 
 def is_constant(regions: Regions, column: int, groups: NDArray[np.intp]) -> bool:
     """Whether a column has one value within each group of rows."""
-    is_text = column in regions.text_columns
-    cells = _Factor.of(regions, column, Hints()).codes if is_text else regions.grid.values[regions.rows, column]
-    one_of_each = np.empty(groups.max() + 1, cells.dtype)
-    one_of_each[groups] = cells
-    return np.array_equal(cells, one_of_each[groups], equal_nan=True)
+    codes, one_of_each = codes_of(regions, column), np.empty(groups.max() + 1, np.intp)
+    one_of_each[groups] = codes
+    return np.array_equal(codes, one_of_each[groups])
 
 
 def tells_samples_apart(name: str, hints: Hints) -> bool:
     words = {vocabulary.key(name), *words_of(name)} - {"replicate", "plate", "lane", "target", "status"}
-    return name in hints.annotations or any(word in vocabulary.LABELS or is_clinical(word) for word in words)
+    return name in hints.annotations or bool(words & (vocabulary.LABELS | _TIMES | clinical_keys(words)))
 
 
 def find_keys(regions: Regions, hints: Hints) -> Keys | None:
     """The columns of samples and of genes, if there are such."""
-    if len(regions.names) > _MOST_COLUMNS:
+    if len(regions.names) > _MOST_COLUMNS or not set(regions.names).isdisjoint(hints.genes):
         return None
     id_keys = vocabulary.SAMPLE_IDS | vocabulary.GENE_IDS
     ids = [column for column in regions.columns if vocabulary.key(regions.names[column]) in id_keys]
     columns = dict.fromkeys([*regions.text_columns, *ids, *evenly_repeated(regions)])
     if len(columns) < 2:
         return None
-    factors = [_Factor.of(regions, column, hints) for column in columns]
+    factors = [Factor.of(regions, column, hints) for column in columns]
     row_ids = [factor for factor in factors if len(factor.levels) == len(regions.rows)]
     # Where each row is a gene of its own, a column of the genes' kinds is no key; nor is the label ever one.
     genes = [factor for factor in row_ids if factor.of_genes] or factors
     genes = [factor for factor in genes if factor.name not in hints.annotations]
 
-    def are_keys(keys: Keys) -> bool:
-        others = np.setdiff1d(regions.columns, [*ids, keys[0].column, keys[1].column]).tolist()
-        return _are_keys(regions, keys, others, rows_have_ids=bool(row_ids))
-
-    def fitness(keys: Keys) -> tuple[int, int, bool]:
+    def fitness(keys: Keys) -> tuple[int, bool, int, bool]:
         sample, gene = keys
         readable = not re.search("id$|uniprot|number", vocabulary.key(gene.name))  # Assay rather than OlinkID
-        return sum([sample.of_samples, gene.of_genes]), len(sample.levels) * len(gene.levels), readable
+        is_well = vocabulary.key(sample.name) in ("well", "wellposition")  # each plate uses the same ones again
+        return sample.of_samples + gene.of_genes, not is_well, len(sample.levels) * len(gene.levels), readable
 
     pairs = ((sample, gene) for sample in factors for gene in genes if sample is not gene)
-    return max(filter(are_keys, pairs), key=fitness, default=None)
+    return max((keys for keys in pairs if _are_keys(regions, keys, ids, bool(row_ids))), key=fitness, default=None)
 
 
 def evenly_repeated(regions: Regions) -> list[int]:
@@ -125,16 +119,18 @@ def evenly_repeated(regions: Regions) -> list[int]:
     return found
 
 
-def _are_keys(regions: Regions, keys: Keys, numeric: list[int], rows_have_ids: bool) -> bool:
-    """The less the columns' names say, the more their values must. `numeric` are the other columns of numbers."""
+def _are_keys(regions: Regions, keys: Keys, ids: list[int], rows_have_ids: bool) -> bool:
+    """The less the columns' names say, the more their values must. `ids` are columns of numeric ids."""
     sample, gene = keys
+    numeric = np.setdiff1d(regions.columns, [*ids, sample.column, gene.column]).tolist()
     rows, samples, genes = len(sample.codes), len(sample.levels), len(gene.levels)
     names = [regions.names[column] for column in numeric if regions.names[column] != "CP"]  # ceruloplasmin
-    has_value = any(value.fullmatch(vocabulary.key(name)) for name in names for value in VALUES)
-    if sample.of_samples and gene.of_genes and has_value and (rows == 1 or (samples <= rows / 2 and genes > 1)):
+    values = [name for name in names if any(v.fullmatch(vocabulary.key(name).rstrip(digits)) for v in VALUES)]  # or Ct1
+    if sample.of_samples and gene.of_genes and values and (rows == 1 or (samples <= rows / 2 and genes > 1)):
         return True
-    fewest_genes = 2 if vocabulary.key(gene.name) in vocabulary.GENE_IDS else _FEWEST_GENES
-    if genes < fewest_genes or samples * genes * _MOST_REPLICATES < rows:
+    has_value = any(not name[-1].isdigit() for name in values)
+    may_be_few = has_value or len(numeric) == 1 or vocabulary.key(gene.name) in vocabulary.GENE_IDS
+    if genes < (2 if may_be_few else _FEWEST_GENES) or samples * genes * _MOST_REPLICATES < rows:
         return False
     pairs = len(np.unique(sample.pairs_with(gene)))
     if pairs < 1.5 * max(samples, genes):  # one goes with the other, as a chromosome does with a gene
@@ -149,11 +145,9 @@ def _are_keys(regions: Regions, keys: Keys, numeric: list[int], rows_have_ids: b
     # No name says that these are genes, so they must not be something else, and must differ in level as genes do.
     if gene.of_samples or tells_samples_apart(gene.name, Hints()) or is_technical(gene.name):
         return False
-    if len(numeric) <= 2 and has_value and sample.of_samples:
-        return True
     by_shape = is_narrow and gene.column in regions.text_columns  # numbers may be days or doses
-    by_value_name = has_value and (sample.of_samples or is_crossed)
-    if not by_shape and not by_value_name:
+    if not by_shape and not (has_value and (sample.of_samples or is_crossed)):
         return False
-    varying = (column for column in numeric if not is_constant(regions, column, gene.codes))
-    return len(numeric) == 1 or any(gene.sets_level(regions.grid.values[regions.rows, column]) for column in varying)
+    varying = (regions.grid.values[regions.rows, c] for c in numeric if not is_constant(regions, c, gene.codes))
+    needs_no_proof = len(numeric) == 1 or (len(numeric) == 2 and has_value and sample.of_samples)
+    return needs_no_proof or any(sets_level(gene.codes, column) for column in varying)

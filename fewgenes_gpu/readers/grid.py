@@ -15,6 +15,8 @@ from .cells import Row, Rows, split
 from .growing import GrowingMatrix
 from .header import Header, evened, find_header
 
+_SHORT_ROWS_TO_JUDGE = 100
+
 
 @dataclass
 class Grid:
@@ -86,9 +88,12 @@ class _Builder:
         self.columns = {column: [names[column]] for column in (0, *named, *self._wordy_columns(head))}
         self.rows, self.lines = {0: names}, [header.line]
         self.values, self.is_text = GrowingMatrix(self.width), GrowingMatrix(self.width, bool)
-        self._add_numbers(*(array[None] for array in numbers.parse_texts(names, self.decimal)))
+        values, is_text = numbers.parse_texts(names, self.decimal)
+        self.values.add(values[None])
+        self.is_text.add(is_text[None])
         self.remarks: list[int] = []
         self.short: list[tuple[int, int]] = []  # lengths and lines
+        self.ends_empty = self.has_gaps = False  # whether some row's last cell is empty, and some short row's other
 
     def _wordy_columns(self, head: list[Row]) -> list[int]:
         """Those that have text, or nothing, in the later half of these rows, which is past any rows of labels."""
@@ -100,7 +105,8 @@ class _Builder:
         rows = self._of_table(rows.where(rows.lines > self.header.line))
         before, places = len(self.lines), rows.places(self.width)
         values, is_text = (array.take(places) for array in numbers.parse(rows.cells, self.decimal))
-        self._add_numbers(values, is_text)
+        self.values.add(values)
+        self.is_text.add(is_text)
         self.lines += rows.lines.tolist()
         for column, texts in self.columns.items():
             texts += rows.column(column)
@@ -110,27 +116,25 @@ class _Builder:
             self.rows[before + row] = evened(rows.row(row), self.width)
         self.coded.difference_update(first_keys)
 
-    def _add_numbers(self, values: NDArray[np.float64], is_text: NDArray[np.bool_]) -> None:
-        self.values.add(values)
-        self.is_text.add(is_text)
-
     def _of_table(self, rows: Rows) -> Rows:
         """All but the empty rows, comments and remarks."""
         extents = rows.extents()
         kept = extents > 0
+        self.ends_empty |= bool((kept & (extents < rows.lengths)).any())
         uneven = kept & ((rows.lengths < self.width) | (extents > self.width))
         for row, first_cell in zip(np.flatnonzero(uneven).tolist(), rows.where(uneven).column(0), strict=True):
             line, extent = int(rows.lines[row]), extents[row]
             after_gap = not kept[row - 1] if row else line > self.lines[-1] + 1
-            if first_cell.startswith("#"):
+            if first_cell.startswith(("#", "```", "~~~")):  # a comment, or Markdown's fence around the table
                 kept[row] = False
             elif extent < self.width / 2 and _is_remark(rows.row(row)[:extent], after_gap, self.decimal):
                 kept[row] = False
                 self.remarks.append(line)
             elif extent > self.width:
-                raise self._uneven((extent, line), "Put quotes around cells that have the separator in them.")
+                raise self._uneven(extent, line, "Put quotes around cells that have the separator in them.")
             else:
                 self.short.append((rows.lengths[row], line))
+                self.has_gaps |= len(self.short) < _SHORT_ROWS_TO_JUDGE and "" in rows.row(row)
         return rows.where(kept)
 
     def finish(self) -> Grid:
@@ -142,18 +146,20 @@ class _Builder:
         return grid
 
     def _check_short_rows(self, grid: Grid) -> None:
-        """Some programs leave off a row's last annotations if they are empty. Nothing else may be lacking."""
+        """A row may lack its last annotations, and its last values too if all rows are stripped of empty ends."""
         lengths, lines = np.array(self.short).T
         numeric = (~np.isnan(grid.values[1:])).sum(axis=0) > grid.is_text[1:].sum(axis=0)
         slipped = grid.is_text[np.searchsorted(grid.lines, lines), lengths - 1] & numeric[lengths - 1]
         faulty = slipped | (lengths <= np.flatnonzero(numeric).max(initial=-1))
+        if self.has_gaps and not self.ends_empty and faulty.sum() > 2 and not slipped.any():
+            grid.notes.append(f"{len(self.short)} rows end early, and their last cells are taken as empty.")
+            return
         if lines[-1] == grid.lines[-1] and (faulty[-1] or lengths[-1] < lengths[:-1].min(initial=self.width)):
-            raise self._uneven(self.short[-1], "It is the last row, so the file may be cut off.")
+            raise self._uneven(*self.short[-1], "It is the last row, so the file may be cut off.")
         if faulty.any():
-            raise self._uneven(self.short[faulty.argmax()], "Write NA for any value that is left out.")
+            raise self._uneven(*self.short[int(faulty.argmax())], "Write NA for any value that is left out.")
 
-    def _uneven(self, row: tuple[int, int], advice: str) -> InputError:
-        length, line = row
+    def _uneven(self, length: int, line: int, advice: str) -> InputError:
         return InputError(f"line {line}: the row has {length} cells, but the header has {self.width}. {advice}")
 
 

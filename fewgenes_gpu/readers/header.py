@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from ..support.errors import InputError
 from . import numbers, vocabulary
@@ -45,6 +46,11 @@ def evened(cells: list[str], width: int) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
 
 
+def filled_forward(cells: list[str]) -> list[str]:
+    """Each empty cell takes the text before it, as if the two were still merged."""
+    return list(accumulate(cells, lambda before, own: own or before, initial=""))[1:]
+
+
 def extent(cells: list[str]) -> int:
     """A row's length without its trailing empty cells."""
     return next((length for length in range(len(cells), 0, -1) if cells[length - 1]), 0)
@@ -68,12 +74,10 @@ def find_header(rows: Iterator[Row]) -> tuple[Header, list[Row]]:
     cells += [""] * (min(used, len(head[first]) + shifted) - len(cells))
     headings = []
     if first and _spans(head[first - 1], head[first]):
-        headings = head[first - 1] + [""] * len(cells)
-        for column in range(2, len(cells)):
-            headings[column] = headings[column] or headings[column - 1]
+        headings = [head[first - 1][0], *filled_forward(evened(head[first - 1], len(cells))[1:])]
         cells[0] = cells[0] or headings[0]
-    header = Header(cells, numbered[first][0], [row[0] for row in head[:first]], shifted, headings)
-    return header, numbered[first + 1 :]
+    titles = [row[0] for row in head[:first]]
+    return Header(cells, numbered[first][0], titles, shifted, headings), numbered[first + 1 :]
 
 
 def _count_titles(head: list[list[str]]) -> int:
@@ -104,4 +108,4 @@ def _spans(upper: list[str], lower: list[str]) -> bool:
     spanning = [column for column in starts if not any(upper[column + 1 : column + 2])]
     if len(spanning) < 2 or len(starts) > width / 2 or starts[-1] >= width or upper[0].startswith("#"):
         return False
-    return vocabulary.key(lower[0]) in vocabulary.GENE_IDS or bool(numbers.parse_texts(lower[1:width])[1].all())
+    return vocabulary.key(lower[0]) in {"", *vocabulary.GENE_IDS} or bool(numbers.parse_texts(lower[1:width])[1].all())

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +15,15 @@ from ..support.errors import InputError, listing
 from . import long, quantities, vocabulary
 from .facts import is_named_as_fact, sample_columns
 from .grid import Grid
+from .header import filled_forward
 from .orientation import find_orientation
 from .regions import Regions, find_regions
 
 _MOST_LABEL_ROWS = 20
+_UNNAMED_LAST_COLUMN = (
+    "the last column has no name. If the header has slipped one cell to the left, as when a spreadsheet opens "
+    "a table from R, insert an empty cell before it; otherwise name the column."
+)
 # What immunoassays write below their samples, about each assay.
 _FOOTER = re.compile(r"(plate|max)?lod|[lu]loq|[lu]ql|missingdata.*|normali[sz]ation|assaywarning|unit")
 
@@ -25,10 +31,8 @@ _FOOTER = re.compile(r"(plate|max)?lod|[lu]loq|[lu]ql|missingdata.*|normali[sz]a
 def to_table(grid: Grid, hints: Hints, gene_columns: int = 0) -> Table:
     """`gene_columns` is how many leading columns the format declares to be about the genes, if it does."""
     regions = find_regions(grid, hints.annotations)
-    if gene_columns:
-        table = _genes_in_rows(regions, hints, regions.columns[regions.columns >= gene_columns])
-    else:
-        table = _undeclared(regions, hints)
+    samples = regions.columns[regions.columns >= gene_columns].tolist()
+    table = genes_in_rows(regions, hints, samples) if gene_columns else _undeclared(regions, hints)
     table.notes[:0] = grid.notes
     return table
 
@@ -40,28 +44,28 @@ def _undeclared(regions: Regions, hints: Hints) -> Table:
         return _under_several_headers(regions, gene_rows)
     column = None if hints.orientation == SAMPLES_IN_ROWS else quantities.one_sample_column(regions, hints.value_column)
     if column is not None:
-        table = _genes_in_rows(regions, hints, np.array([column]))
+        table = genes_in_rows(regions, hints, [column])
         table.samples = None
         table.notes.append(f"The file holds one sample, whose values are from {regions.name(column)!r}.")
     elif find_orientation(regions, hints) == SAMPLES_IN_ROWS:
         table = _samples_in_rows(regions, hints)
     elif chosen := quantities.columns_of_quantity(regions, hints.value_column):
-        table = _genes_in_rows(regions, hints, np.array(list(chosen)))
+        table = genes_in_rows(regions, hints, list(chosen))
         table.samples = list(chosen.values())
         table.notes.append(f"The values are from the columns named like {regions.name(min(chosen))!r}.")
     else:
-        table = _genes_in_rows(regions, hints, np.array(sample_columns(regions, hints.samples), np.intp))
+        table = genes_in_rows(regions, hints, sample_columns(regions, hints.samples))
     if not regions.named and len(table.X) > 1:
         table.notes.append("The first row is data, so the columns are numbered.")
     return table
 
 
 def _samples_in_rows(regions: Regions, hints: Hints) -> Table:
-    grid, rows, names = regions.grid, regions.rows, regions.names
+    grid, names = regions.grid, regions.names
     if len(regions.text_rows):
         regions.numbers(regions.text_rows, regions.columns)
     if not names[-1] and len(names) - 1 in regions.text_columns and names[0]:
-        raise _unnamed_last_column()
+        raise InputError(_UNNAMED_LAST_COLUMN)
     # A numeric column with some text is still an annotation if its name says so.
     wanted = vocabulary.LABELS | vocabulary.IDS | set(vocabulary.keys(hints.annotations))
     aside = set(regions.text_columns.tolist())
@@ -71,16 +75,20 @@ def _samples_in_rows(regions: Regions, hints: Hints) -> Table:
             aside.add(column)
     if vocabulary.key(names[0]) in vocabulary.IDS:
         aside.add(0)
-    first_keys = vocabulary.keys(regions.column(0))
-    copies = Counter(first_keys)
-    summaries = np.array([key in vocabulary.SUMMARIES and copies[key] == 1 for key in first_keys])
     columns = regions.columns[~np.isin(regions.columns, list(aside))]
-    table = Table(regions.numbers(rows[~summaries], columns), [names[c] for c in columns.tolist()], SAMPLES_IN_ROWS)
+    rows, notes = _sample_rows(regions, vocabulary.SUMMARIES.__contains__)
+    table = Table(regions.numbers(rows, columns), [names[c] for c in columns.tolist()], SAMPLES_IN_ROWS, notes=notes)
     for column in sorted(aside):
-        table.annotate(regions.name(column), grid.down(column, rows[~summaries]))
-    if summaries.any():
-        table.notes.append(f"Not samples, so left out: {listing(grid.down(0, rows[summaries]))}.")
+        table.annotate(regions.name(column), grid.down(column, rows))
     return table
+
+
+def _sample_rows(regions: Regions, is_other: Callable[[str], object]) -> tuple[NDArray[np.intp], list[str]]:
+    """The rows without those that `is_other` tells by their key, and a note. A name that repeats is a label."""
+    keys = vocabulary.keys(regions.column(0))
+    others = np.isin(keys, [key for key, copies in Counter(keys).items() if copies == 1 and is_other(key)])
+    note = f"Not samples, so left out: {listing(regions.grid.down(0, regions.rows[others]))}."
+    return regions.rows[~others], [note] if others.any() else []
 
 
 def _header_rows_about_genes(regions: Regions) -> list[int]:
@@ -93,8 +101,7 @@ def _header_rows_about_genes(regions: Regions) -> list[int]:
 
 def _under_several_headers(regions: Regions, gene_rows: list[int]) -> Table:
     grid = regions.grid
-    is_sample = [not _FOOTER.fullmatch(key) for key in vocabulary.keys(regions.column(0))]
-    rows = regions.rows[is_sample]
+    rows, notes = _sample_rows(regions, _FOOTER.fullmatch)
     if strays := [row for row in regions.text_rows if len(rows) and rows[0] < row < rows[-1]]:
         regions.numbers(np.array(strays), regions.columns)
     numeric = regions.columns[regions.columns > 0]
@@ -103,16 +110,13 @@ def _under_several_headers(regions: Regions, gene_rows: list[int]) -> Table:
     table.samples = grid.down(0, rows)
     for column in np.setdiff1d(np.arange(1, len(grid.header)), columns).tolist():
         table.annotate(grid.cell(gene_rows[0], column) or regions.name(column), grid.down(column, rows))
-    table.notes.append(f"Of the header rows, {regions.row_name(gene_rows[0])!r} names the genes.")
-    if not all(is_sample):
-        table.notes.append(f"Not samples, so left out: {listing(grid.down(0, np.setdiff1d(regions.rows, rows)))}.")
+    table.notes += [f"Of the header rows, {regions.row_name(gene_rows[0])!r} names the genes.", *notes]
     return table
 
 
-def _genes_in_rows(regions: Regions, hints: Hints, columns: NDArray[np.intp]) -> Table:
+def genes_in_rows(regions: Regions, hints: Hints, samples: list[int]) -> Table:
+    columns = np.array(samples, np.intp)
     values = regions.numbers(regions.rows, columns)
-    if regions.names[0] and not regions.names[columns[-1]]:
-        raise _unnamed_last_column()
     about_genes = np.setdiff1d(np.union1d(regions.columns, regions.text_columns), columns).tolist()
     naming, describing = _name_columns(regions, about_genes)
     table = Table(values.T, [""] * len(values) if naming is None else regions.column(naming), GENES_IN_ROWS)
@@ -131,15 +135,14 @@ def _genes_in_rows(regions: Regions, hints: Hints, columns: NDArray[np.intp]) ->
 def _name_columns(regions: Regions, about_genes: list[int]) -> tuple[int | None, int | None]:
     """The columns that best name the genes and best describe them."""
     keys = {column: vocabulary.key(regions.name(column)) for column in about_genes}
-    preferred = (vocabulary.DESCRIPTIONS, vocabulary.GENE_IDS | {"name", "identifier"})
-    usable = [
-        c for c in about_genes if any(keys[c] in known for known in preferred) or not is_named_as_fact(regions.name(c))
-    ]
-    usable = [column for column in usable if not quantities.is_quantity(regions.name(column))]
+    preferred = descriptions, ids = vocabulary.DESCRIPTIONS, vocabulary.GENE_IDS | {"name", "identifier"}
+    facts = {c for c in about_genes if is_named_as_fact(regions.name(c)) and keys[c] not in descriptions | ids}
+    usable = [c for c in about_genes if c not in facts and not quantities.is_quantity(regions.name(c))]
 
     def unfit_as_names(column: int) -> tuple[bool, ...]:
         first = regions.grid.down(column, regions.rows[:1000])
-        return repeats_like_classes(first), are_row_numbers(first), keys[column] in vocabulary.DESCRIPTIONS
+        is_fact = column > 0 and column in regions.columns and keys[column] not in ids
+        return repeats_like_classes(first), is_fact, are_row_numbers(first), keys[column] in descriptions
 
     naming = min(usable, key=unfit_as_names, default=None)
     wordy = [column for column in usable if column != naming and regions.grid.is_text[1:, column].any()]
@@ -159,6 +162,10 @@ def _add_label_rows(table: Table, regions: Regions, columns: NDArray[np.intp], h
 
 def _name_samples(table: Table, regions: Regions, columns: NDArray[np.intp]) -> None:
     header, headings = regions.grid.across(0, columns), regions.grid.headings
+    if header[0] and 1 < sum(map(bool, header)) <= len(header) / 2:  # merged cells, with no names below them
+        header = filled_forward(header)
+    elif regions.names[0] and not header[-1]:
+        raise InputError(_UNNAMED_LAST_COLUMN)
     repeats = repeats_like_classes(list(map(clean_text, header)))
     if headings:
         groups = [headings[column] for column in columns]
@@ -171,10 +178,3 @@ def _name_samples(table: Table, regions: Regions, columns: NDArray[np.intp]) -> 
         table.notes.append(f"The header repeats, so it holds labels (as {name!r}) rather than sample names.")
     else:
         table.samples = header
-
-
-def _unnamed_last_column() -> InputError:
-    return InputError(
-        "the last column has no name. If the header has slipped one cell to the left, as when a spreadsheet opens "
-        "a table from R, insert an empty cell before it; otherwise name the column."
-    )

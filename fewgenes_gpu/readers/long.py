@@ -4,16 +4,29 @@ from dataclasses import replace
 from itertools import compress, permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..data.labels import find_column
+from ..data.matrix import Floats
 from ..data.table import LONG, Hints, Table, check_size
-from ..data.values import counts_up
+from ..data.values import counts_up, sets_level
+from ..data.vocabulary import is_technical, names_individuals
 from ..support.errors import InputError, listing
 from . import vocabulary
-from .crossing import ANY_CYCLES, VALUES, Keys, evenly_repeated, find_keys, is_constant, tells_samples_apart
+from .crossing import (
+    ANY_CYCLES,
+    VALUES,
+    Factor,
+    Keys,
+    codes_of,
+    evenly_repeated,
+    find_keys,
+    is_constant,
+    tells_samples_apart,
+)
+from .quantities import is_quantity
 from .regions import Regions
 
+_NEARLY_ALL = 0.75
 _NO_CYCLES = (-1, 0, 999)  # what machines write among cycles for a well that never amplified
 
 
@@ -26,12 +39,12 @@ def pivot(regions: Regions, hints: Hints) -> Table | None:
     each = " and ".join(repr(key.name) for key in keys)
     is_long = f"this is a long table, with one row for each {each} (if not, give --orientation)"
     column = _value_column(regions, keys, hints.value_column, is_long)
-    if len(regions.text_rows):
-        regions.numbers(regions.text_rows, np.array([column]))
-    values, value_key = regions.numbers(regions.rows, np.array([column]))[:, 0], vocabulary.key(regions.name(column))
+    regions.numbers(np.union1d(regions.rows, regions.text_rows), np.array([column]))  # text among them is refused
+    values, value_key = regions.grid.values[regions.rows, column], vocabulary.key(regions.name(column))
     are_cycles = ANY_CYCLES.fullmatch(value_key)
     sample, gene = _samples_first(regions, keys, values, hints, is_long)
-    others = sorted(set(range(len(regions.names))) - {sample.column, gene.column, column})
+    others = sorted(set(range(len(regions.names))) - {gene.column, column})
+    sample = _with_visits(regions, sample, gene, others, values, hints)
     shape, pairs = (len(sample.levels), len(gene.levels)), sample.pairs_with(gene)
     check_size(*shape, copies=4)
     notes = [f"Each row has the {regions.name(column)!r} of one {sample.name!r} and one {gene.name!r}."]
@@ -63,9 +76,35 @@ def pivot(regions: Regions, hints: Hints) -> Table | None:
     first_rows = regions.rows[np.unique(sample.codes, return_index=True)[1][samples]]
     for other in others:
         name, cells = regions.name(other), regions.grid.down(other, first_rows)
-        if (len(set(cells)) > 1 or tells_samples_apart(name, hints)) and is_constant(regions, other, sample.codes):
+        is_news = name != sample.name and (len(set(cells)) > 1 or tells_samples_apart(name, hints))
+        if is_news and is_constant(regions, other, sample.codes):
             table.annotate(name, cells)
     return table
+
+
+def _with_visits(
+    regions: Regions, sample: Factor, gene: Factor, others: list[int], values: Floats, hints: Hints
+) -> Factor:
+    """The samples, where a subject has several: each visit, tissue or treatment has its own rows of all the genes."""
+    for column in others:
+        pairs = np.unique(sample.pairs_with(gene), return_inverse=True)[1]
+        if pairs.max() + 1 == len(pairs):  # none repeats
+            break
+        name, own = regions.name(column), codes_of(regions, column)
+        _, first_rows, codes = np.unique(sample.codes * len(own) + own, return_index=True, return_inverse=True)
+        rows_a_pair = np.unique(codes * len(gene.levels) + gene.codes, return_counts=True)[1]
+        is_crossed = np.bincount(rows_a_pair).max() >= _NEARLY_ALL * len(first_rows) * len(gene.levels)
+        if not is_crossed or len(rows_a_pair) == pairs.max() + 1:
+            continue  # a well, a flag or a measurement; or what goes with the subject or the gene
+        visits = regions.grid.down(column, regions.rows[first_rows])
+        # Under an unknown heading it may also tell replicates apart, or values from their errors.
+        may_be_visit = not (is_technical(name) or name.lower().startswith("rep") or sets_level(own, values))
+        is_visit = tells_samples_apart(name, hints) or (may_be_visit and names_individuals(sample.name))
+        if is_visit and not any(map(is_quantity, visits)):
+            subjects = [sample.levels[code] for code in sample.codes[first_rows]]
+            levels = [subject and f"{subject}_{visit}" for subject, visit in zip(subjects, visits, strict=True)]
+            sample = replace(sample, name=f"{sample.name} and {name}", levels=levels, codes=codes)
+    return sample
 
 
 def _with_stacked_header(regions: Regions) -> Regions:
@@ -78,7 +117,7 @@ def _with_stacked_header(regions: Regions) -> Regions:
     return replace(regions, names=names, text_rows=regions.text_rows[len(above) :])
 
 
-def _samples_first(regions: Regions, keys: Keys, values: NDArray[np.float64], hints: Hints, is_long: str) -> Keys:
+def _samples_first(regions: Regions, keys: Keys, values: Floats, hints: Hints, is_long: str) -> Keys:
     """Where no name tells which key is the samples, a sample has one label, and genes differ most in level."""
     if keys[0].of_samples:
         return keys
@@ -87,8 +126,8 @@ def _samples_first(regions: Regions, keys: Keys, values: NDArray[np.float64], hi
         if labels and all(is_constant(regions, column, sample.codes) for column in labels):
             return sample, gene
     for sample, gene in permutations(keys):
-        by_name = gene.of_genes and not sample.sets_level(values)  # a Probe is a sample in German
-        if by_name or (gene.sets_level(values) and not sample.of_genes):
+        by_name = gene.of_genes and not sets_level(sample.codes, values)  # a Probe is a sample in German
+        if by_name or (sets_level(gene.codes, values) and not sample.of_genes):
             return sample, gene
     raise InputError(f"{is_long}. Name those columns sample and gene, to tell which is which.")
 
@@ -98,14 +137,13 @@ def _value_column(regions: Regions, keys: Keys, wanted: str | None, is_long: str
     if wanted is not None:
         return numeric[find_column(wanted, numeric, "--value-column")]
 
-    def is_measured(name: str) -> bool:
-        """An age goes with the sample, a detection limit with the gene, and a replicate's number with neither."""
-        column = numeric[name]
-        is_index = counts_up(regions.grid.values[regions.rows, column]) or column in evenly_repeated(regions)
-        return not is_index and not any(is_constant(regions, column, key.codes) for key in keys)
-
-    by_name = ([name for name in numeric if value.fullmatch(vocabulary.key(name))] for value in VALUES)
-    choices = next(filter(None, by_name), None) or list(filter(is_measured, numeric)) or list(numeric)
+    # A library's size goes with the sample, a detection limit with the gene, and a well's number with neither.
+    varying = [name for name, c in numeric.items() if not any(is_constant(regions, c, key.codes) for key in keys)]
+    values, indices = regions.grid.values[regions.rows], evenly_repeated(regions)
+    measured = [name for name in varying if numeric[name] not in indices and not counts_up(values[:, numeric[name]])]
+    pool = varying if measured else list(numeric)
+    by_name = ([name for name in pool if value.fullmatch(vocabulary.key(name))] for value in VALUES)
+    choices = next(filter(None, by_name), None) or measured or pool
     if len(choices) != 1:
         raise InputError(f"{is_long}. Name its column of values with --value-column: one of {listing(choices, 20)}.")
     return numeric[choices[0]]

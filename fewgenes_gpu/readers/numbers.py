@@ -12,19 +12,11 @@ from ..data.dataset import MISSING, PLACEHOLDER
 from ..support.errors import InputError
 from .cells import as_cells, respelt
 
-# Beside the usual words, what people type and what qPCR machines write for a well that never amplified.
-_MISSING_WORDS = MISSING | {
-    "-",
-    "--",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-    "undetermined",
-    "undet",
-    "undet.",
-    "no ct",
-    "no cq",
-}
-_MISSING = "|".join([*map(re.escape, _MISSING_WORDS), PLACEHOLDER.pattern, r"[-+]?nan(\(\w*\))?"])
+_NO_RESULT = (  # what people type, and what machines write where they detected nothing; Pd is any dash
+    r"\p{Pd}+|n[./]? ?[dqf]\.?|no ?(c[tqp]|amp|call)|filtered"
+    r"|undet\.?|(un|not[ _]?)(detected|determined|quantified)|[-+]?nan(\(\w*\))?"
+)
+_MISSING = "|".join([*map(re.escape, MISSING), PLACEHOLDER.pattern, _NO_RESULT])
 _MINUS = "\N{MINUS SIGN}"
 _NUMBER = rf"[-+{_MINUS}]?(0+\.?0*|\.0+)(e[-+{_MINUS}]?0+)?|[-+]?inf(inity)?"
 _DECIMAL = re.compile(r"[-+]?\d+[.,]\d+(?:[eE][-+]?\d+)?")
@@ -65,9 +57,8 @@ def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
     """
     cells = [(column, cell.strip()) for row in rows for column, cell in enumerate(row[:_COLUMNS_TO_JUDGE])]
     commas, points = ([(c, cell) for c, cell in cells if mark in cell and _DECIMAL.fullmatch(cell)] for mark in ",.")
-    sure_commas, sure_points = (
-        [c for c, cell in some if not _MAYBE_THOUSANDS.fullmatch(cell)] for some in (commas, points)
-    )
+    sure_commas = [column for column, cell in commas if not _MAYBE_THOUSANDS.fullmatch(cell)]
+    sure_points = [column for column, cell in points if not _MAYBE_THOUSANDS.fullmatch(cell)]
     # A program that writes 1.080 with its last zero would not write 936 in the same column without decimals.
     plain = {column for column, cell in cells if cell.isdecimal() and cell != "0"}
     padded = [cell for column, cell in points if cell.endswith("0") and column in plain]

@@ -15,7 +15,7 @@ from .regions import Regions
 FINISHED = re.compile(r"(max)?lfq[ ._]intensity|avg[ ._](signal|beta)", re.IGNORECASE)
 _QUANTITY = (
     r"((max)?lfq[ ._]|razor[ ._]|unique[ ._]|total[ ._]|reporter[ ._])*"
-    r"(intensity([ ._]corrected)?|avg[ ._](signal|beta)|ibaq|abundances?"
+    r"(intensity([ ._]corrected)?|avg[ ._](signal|beta)|ibaq|abundances?|quantity|signal|area"
     r"|(spectral[ ._]|read[ ._]?|raw[ ._])?counts?|tpm|[fr]pkm|cpm)"
 )
 _MEASURE_WORDS = frozenset({"count", "counts", "reads", "tpm", "fpkm", "rpkm", "cpm", "stranded", "unstranded"})
@@ -41,7 +41,8 @@ def one_sample_column(regions: Regions, wanted: str | None) -> int | None:
     # A matrix may have a column of each gene's total count, but hardly one that is named just TPM.
     has_rate = any(vocabulary.key(name) in ("tpm", "fpkm", "rpkm") for name in usual)
     few_unknown = len(unknown) <= len(numeric) / 2 or (has_rate and len(unknown) <= _MOST_UNKNOWN_BESIDE_RATE)
-    if wanted in numeric or (usual and few_unknown and not _by_sample(list(numeric), _QUANTITY, fewest=3)):
+    by_sample = _by_sample(list(numeric), _QUANTITY, fewest=3) and not (has_rate and len(usual) > 1)
+    if wanted in numeric or (usual and few_unknown and not by_sample):
         return numeric[usual[0] if wanted is None else find_column(wanted, numeric, "--value-column")]
     return None
 
@@ -59,9 +60,8 @@ def _is_from_star(regions: Regions) -> bool:
 
 def _by_sample(names: list[str], quantity: str, fewest: int = 2) -> dict[str, dict[int, str]]:
     """For each quantity that starts or ends the names of several columns, those columns and the rest of their names."""
-    starts, ends = (
-        re.compile(form, re.I) for form in (rf"(?P<q>{quantity})[\W_]+(?P<s>.+)", rf"(?P<s>.+?)[\W_]+(?P<q>{quantity})")
-    )
+    starts = re.compile(rf"(?P<q>{quantity})[\W_]+(?P<s>.+)", re.IGNORECASE)
+    ends = re.compile(rf"(?P<s>.+?)[\W_]+(?P<q>{quantity})", re.IGNORECASE)
     found: dict[str, dict[int, str]] = {}
     for column, name in enumerate(names):
         if match := starts.fullmatch(name) or ends.fullmatch(name):
@@ -81,11 +81,9 @@ def columns_of_quantity(regions: Regions, wanted: str | None) -> dict[int, str] 
         named = {name: columns for name, columns in found.items() if name.casefold() == wanted.casefold()}
         if chosen := named or _by_sample(names, re.escape(wanted)):
             return next(iter(chosen.values()))
-        raise InputError(
-            f"no columns are named after {wanted!r}, for --value-column. They are {listing(regions.names)}."
-        )
-    if finished := [columns for name, columns in found.items() if FINISHED.fullmatch(name)]:
-        return finished[0]
+        raise InputError(f"no columns are named after --value-column {wanted!r}. They are {listing(regions.names)}.")
+    if finished := _by_sample(names, FINISHED.pattern, fewest=1):
+        return next(iter(finished.values()))
     quantities_a_sample = Counter(sample for columns in found.values() for sample in columns.values())
     several = max(quantities_a_sample.values(), default=0) > 1
     counts = [columns for name, columns in found.items() if vocabulary.COUNTS.fullmatch(vocabulary.key(name))]
@@ -94,7 +92,7 @@ def columns_of_quantity(regions: Regions, wanted: str | None) -> dict[int, str] 
     others = [name for name in names if name and not is_named_as_fact(name)]
     # Proteomics programs write many more numbers about each protein than any list of names could know.
     among_others = any("intensity" in name.lower() and len(columns) < len(others) for name, columns in found.items())
-    if among_others or several:
+    if among_others or several or 0 < len(quantities_a_sample) <= len(others) / 2:
         raise InputError(
             f"the samples have columns of {listing(found)} among other numbers. "
             f'Choose the quantity to read, as in --value-column "{next(iter(found))}".'

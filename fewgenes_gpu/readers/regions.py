@@ -84,9 +84,8 @@ def find_regions(grid: Grid, requested: Sequence[str]) -> Regions:
     if len(is_text) == 1:
         raise NoValuesError("the table is empty below its header.")
     if not is_number[1:].any():
-        raise NoValuesError(
-            f"the table holds no plain numbers, only text such as {grid.cell(1, len(grid.header) - 1)[:40]!r}."
-        )
+        example = grid.cell(1, len(grid.header) - 1)[:40]
+        raise NoValuesError(f"the table holds no plain numbers, only text such as {example!r}.")
     numbered_rows = 1 + np.flatnonzero(is_number[1:].any(axis=1))
     wordy = np.zeros(len(grid.header), bool)
     for column in np.union1d(list(grid.columns), np.flatnonzero(is_text[numbered_rows].any(axis=0))).astype(int):
@@ -107,6 +106,9 @@ def find_regions(grid: Grid, requested: Sequence[str]) -> Regions:
             is_text_row[row] = _are_codes(grid.across(row, np.flatnonzero(measured)))
     named = bool(grid.named or is_text_row[0] or _first_row_names_columns(grid, measured))
     filled = np.asarray((is_number | is_text).any(axis=1))  # a row of dashes is only layout
+    # Under a header of several rows, pandas gives the heading of the genes' names a row of its own.
+    above = numbered_rows[0] - 1
+    filled[above] &= is_text_row[above] or vocabulary.key(grid.cell(above, 0)) not in vocabulary.GENE_IDS
     rows = int(named) + np.flatnonzero(filled[int(named) :])
     used = measured | is_text.any(axis=0) | np.fromiter(map(bool, grid.header), bool)
     names = grid.header if named else [""] * len(grid.header)
@@ -129,10 +131,8 @@ def _are_codes(texts: list[str]) -> bool:
     """Whether these ids or labels only look like numbers: 007 is not 7, 1.10 is not 1.1, and None is a dose."""
     distinct = set(texts)
     has_none = any(text.lower() in ("none", "null") for text in distinct) and repeats_like_classes(texts)
-    return has_none or any(
-        _PADDED.fullmatch(text) or (_TRAILING_ZEROS.fullmatch(text) and text.rstrip("0") in distinct)
-        for text in distinct
-    )
+    twins = (text for text in distinct if _TRAILING_ZEROS.fullmatch(text) and text.rstrip("0") in distinct)
+    return has_none or any(map(_PADDED.fullmatch, distinct)) or any(twins)
 
 
 def _first_row_names_columns(grid: Grid, measured: NDArray[np.bool_]) -> bool:

@@ -20,13 +20,13 @@ GENE_IDS = _set(
 DESCRIPTIONS = _set("description genedescription desc genetitle definition")
 # Numeric columns that describe a gene.
 GENE_FACTS = SUMMARIES | _set(
-    "length genelength efflength effectivelength width start end stop genestart geneend startposition endposition "
-    "position pos chr chrom chromosome seqnames strand gc gccontent gweight gorder basemean aveexpr logfc "
-    "log2foldchange logcpm pvalue adjpval padj fdr"
+    "genelength efflength effectivelength width start end stop genestart geneend startposition endposition "
+    "position pos chr chrom seqnames strand gc gccontent gweight gorder logfc log2foldchange lfcse stat adjpval"
 )
 
 # Words within a heading, which tell what the column is about.
-FACT_WORDS = _set("length chromosome entrez mean average avg median pvalue pval padj fdr qvalue fold fc")
+LEVEL_WORDS = _set("mean average avg median basemean aveexpr logcpm referenceintensity")
+FACT_WORDS = LEVEL_WORDS | _set("length chromosome entrez pvalue pval padj fdr qvalue fold fc")
 GENE_WORDS = _set(
     "gene genes symbol transcript probe probeset feature protein proteins peptide sequence uniprot olink assay analyte "
     "entrez ensembl metabolite compound lipid marker biomarker mirna detector target variable"

@@ -83,7 +83,12 @@ def test_finished_values_and_counts_are_read_unasked(read, forms):
 
 @pytest.mark.parametrize(
     ("forms", "wanted"),
-    [(("iBAQ {}", "Intensity {}"), "ibaq"), (("{}_TPM", "{}_FPKM"), "tpm"), (("Intensity {}",), "Intensity")],
+    [
+        (("iBAQ {}", "Intensity {}"), "ibaq"),
+        (("{}_TPM", "{}_FPKM"), "tpm"),
+        (("Intensity {}",), "Intensity"),
+        (("{}.PG.Quantity", "{}.PG.Cscore"), "PG.Quantity"),
+    ],
 )
 def test_other_quantities_are_asked_for(read, forms, wanted):
     with pytest.raises(InputError, match="--value-column"):
@@ -104,6 +109,9 @@ def test_several_header_rows_about_the_genes(read):
         ",wt,,,,ko,,,\ngene," + ",".join(SAMPLES),
         "Genotype,wt,,,,ko\nGene,1,2,3,4,1,2,3,4",
         "gene,wt,,,,ko,,,\n,a,b,c,d,a,b,c,d",
+        ",wt,,,,ko,,,\n,1,2,3,4,1,2,3,4",
+        "gene,wt,,,,ko,,,",
+        "group,wt,wt,wt,wt,ko,ko,ko,ko\nsample," + ",".join(SAMPLES) + "\ngene,,,,,,,,",
     ],
 )
 def test_headings_over_groups_of_samples_are_labels(read, head):
@@ -112,8 +120,66 @@ def test_headings_over_groups_of_samples_are_labels(read, head):
     assert len(set(data.samples)) == 8
 
 
-def test_a_series_of_facts_that_the_sheet_lacks(read):
-    assert_is(read(csv(COUNTS.assign(pos1=FACTS["hgnc"], pos2=FACTS["hgnc"] + 900)), csv(SHEET)), COUNTS)
+@pytest.mark.parametrize("sheet", [None, csv(SHEET)])
+@pytest.mark.parametrize("values", [COUNTS, LEVELS], ids=["counts", "levels"])
+def test_a_series_of_facts(read, values, sheet):
+    assert_is(read(csv(values.assign(id1=FACTS["hgnc"], id2=FACTS["taille"] * 99)), sheet), values, labelled=False)
+
+
+@pytest.mark.parametrize("samples", [1, 2, 8])
+def test_starts_and_ends_under_any_heading(read, samples):
+    starts = FACTS["hgnc"] * 1000
+    places = pd.DataFrame({"von_hg38": starts, "bis_hg38": starts + FACTS["taille"]}, COUNTS.index)
+    assert_is(read(csv(places.join(COUNTS.iloc[:, :samples]))), COUNTS.iloc[:, :samples], labelled=False)
+
+
+def test_a_fact_beside_two_samples(read):
+    assert_is(read(csv(COUNTS.iloc[:, 3:5].assign(hgnc=FACTS["hgnc"]).iloc[:, [2, 0, 1]])), COUNTS.iloc[:, 3:5], False)
+
+
+@pytest.mark.parametrize("facts", [{"taille": FACTS["taille"]}, {"id1": FACTS["hgnc"], "id2": FACTS["hgnc"] * 2}])
+def test_facts_beside_one_sample_are_asked_about(read, facts):
+    text = csv(pd.DataFrame(facts, COUNTS.index).join(COUNTS["wt-1"]))
+    with pytest.raises(InputError, match=r"unlike each other.*--value-column"):
+        read(text)
+    assert_is(read(text, value_column="wt-1"), COUNTS[["wt-1"]], labelled=False)
+
+
+def test_a_class_that_is_higher_in_every_gene_stays(read):
+    names = [f"{letter}{other}" for letter in "uvwxy" for other in "abcde"]
+    table = pd.DataFrame(rng.normal(np.repeat([8, 9.5], [12, 13]), 1, (40, 25)), COUNTS.index, names)
+    assert_is(read(csv(table), "sample,status\nua,a\nub,b\n"), table, labelled=False)
+
+
+def test_a_series_of_blanks_stays(read):
+    table = COUNTS.assign(blank1=rng.poisson(0.5, 40), blank2=rng.poisson(0.5, 40))
+    assert_is(read(csv(table)), table, labelled=False)
+
+
+def test_samples_may_be_named_like_facts(read):
+    table = LEVELS.iloc[:, :4].set_axis(["start", "mock", "IgG Fc", "end"], axis=1)
+    assert_is(read(csv(table)), table, labelled=False)
+
+
+def test_a_sample_that_is_all_text_is_not_dropped(read):
+    with pytest.raises(InputError, match="'wt-3' has the text '<LOD'"):
+        read(csv(LEVELS.assign(**{"wt-3": "<LOD"})))
+
+
+def test_perseus_says_which_columns_are_samples(read):
+    header, rows = csv(LEVELS.assign(Score=LEVELS["wt-1"] + 1).reset_index().iloc[:, [*range(1, 10), 0]]).split("\n", 1)
+    described = "#!{Type}" + "E," * 8 + "N,T\n#!{C:Group}" + "wt," * 4 + "ko," * 4 + ","
+    assert_is(read(f"{header}\n{described}\n{rows}"), LEVELS)
+
+
+def test_one_sample_from_maxquant(read):
+    table = COUNTS[["wt-1"]].add_prefix("LFQ intensity ").assign(Score=FACTS["pI"], Intensity=COUNTS["wt-2"], MW=7.5)
+    assert_is(read(csv(table)), COUNTS[["wt-1"]], labelled=False)
+
+
+def test_one_sample_with_many_kinds_of_count(read):
+    counts = {f"{kind}_counts": COUNTS[sample] for kind, sample in zip(("est", "tot", "uniq"), SAMPLES, strict=False)}
+    assert_is(read(csv(pd.DataFrame(counts).assign(tpm=LEVELS["wt-1"]))), COUNTS[["wt-1"]], labelled=False)
 
 
 @pytest.mark.parametrize("transposed", [False, True])

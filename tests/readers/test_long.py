@@ -80,8 +80,14 @@ def test_numbered_samples_under_any_heading(read, sample):
     assert_is(read(csv(melted(sample, "symbol", "Wert", wide))), LEVELS, labelled=False)
 
 
-def test_a_few_genes(read):
-    assert_is(read(csv(melted("sample", "gene", "log2", LEVELS[:3]))), LEVELS[:3], labelled=False)
+@pytest.mark.parametrize("names", [("sample", "gene", "log2"), ("id", "key", "val"), ("Sample", "Assay", "Conc")])
+def test_a_few_genes(read, names):
+    assert_is(read(csv(melted(*names, LEVELS[:3]))), LEVELS[:3], labelled=False)
+
+
+def test_a_column_for_each_replicate_is_asked_about(read):
+    with pytest.raises(InputError, match=r"long table.*--value-column"):
+        read(csv(melted("Sample", "Target", "Ct1", LEVELS[:3]).eval("Ct2 = Ct1 + 0.1").eval("Ct3 = Ct1 - 0.1")))
 
 
 def test_the_values_vary_with_both_sample_and_gene(read):
@@ -123,10 +129,29 @@ def test_a_qpcr_export_with_settings_replicates_and_empty_wells(read):
 
 
 @pytest.mark.parametrize("value", ["expression", "Ct"])
-def test_rows_from_different_times_are_never_averaged(read, value):
-    table = melted("patient", "gene", value)
+@pytest.mark.parametrize(("subject", "visit"), [("patient", "time"), ("Tier", "Visit"), ("donor", "stim")])
+def test_each_visit_of_a_subject_is_a_sample(read, subject, visit, value):
+    first, second = melted(subject, "gene", value), melted(subject, "gene", value, LEVELS + 0.5)
+    data = read(csv(pd.concat([first.assign(**{visit: 0}), second[:-40].assign(**{visit: 24})])), label=visit)
+    np.testing.assert_allclose(data.X, np.vstack([LEVELS.T, LEVELS.T + 0.5])[np.arange(16).reshape(2, 8).T.flat[:15]])
+    assert data.samples[:3] == ["wt-1_0", "wt-1_24", "wt-2_0"]
+    assert data.annotations[subject][:3].tolist() == ["wt-1", "wt-1", "wt-2"]
+
+
+@pytest.mark.parametrize(("name", "kinds"), [("replicate", "12"), ("plate", "ab"), ("type", ["tpm", "count"])])
+def test_replicates_and_units_are_no_visits(read, name, kinds):
     with pytest.raises(InputError, match="several rows"):
-        read(csv(pd.concat([table.assign(time=0), table.assign(time=24)])))
+        read(csv(pd.concat(melted("patient", "gene", "value").assign(**{name: kind}) for kind in kinds)))
+
+
+def test_wells_of_several_plates_are_not_the_samples(read):
+    wells = pd.concat([melted("Well Name", "Target", "Ct (dRn)", LEVELS + shift) for shift in (-1, 1)])
+    assert_is(read(csv(wells.assign(Well=[f"A{n % 96}" for n in range(640)])), csv(SHEET)), LEVELS)
+
+
+def test_a_library_size_is_not_the_value(read):
+    table = melted("sample", "gene", "logexpr").assign(reads=np.repeat(COUNTS.sum().to_numpy(), 40), panel="Inf")
+    assert_is(read(csv(table)), LEVELS, labelled=False)
 
 
 def test_unlisted_pairs_are_zero_counts_but_missing_levels(read):
@@ -146,6 +171,11 @@ def test_a_few_genes_of_patients_seen_several_times_are_not_long(read, genes, cr
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, genes)), columns=GENES[:genes])
     wide = wide.assign(patient=SAMPLES * 5, **{crossed: np.repeat(list("abcde"), 8)}, group=CLASSES * 5)
     assert read(csv(wide), label="group").X.shape == (40, genes)
+
+
+def test_the_only_gene_of_a_panel_is_no_column_of_values(read):
+    table = pd.DataFrame({"patient": SAMPLES * 2, "drug": ["u"] * 8 + ["v"] * 8, "IL6": np.arange(16) / 7})
+    assert read(csv(table), genes=["IL6"], label="drug").X.shape == (16, 1)
 
 
 def test_one_sample_is_one_row(read):

@@ -26,6 +26,7 @@ SHEET = "sample,status\nX4.d,b\n 2-b ,b\nX1.a,a\nX9.z,a\n"
         CLEAN.replace(",", ", "),
         "My study\n\n# made today\n" + CLEAN.replace("\nAl", "\n\n,,,\nAl"),
         CLEAN.replace("\n", ",\n"),
+        f"Here it is:\n\n```csv\n{CLEAN}```\n",
         CLEAN.replace("6,a", "6, A "),
     ],
 )
@@ -142,8 +143,10 @@ def test_a_list_of_ids_does_not_make_thousands_into_decimals(read, separator):
         read("\n".join(map(separator.join, rows)))
 
 
-@pytest.mark.parametrize("word", ["-nan", "-NaN", "+nan", "-nan(ind)"])
-def test_nan_as_c_writes_it_is_missing(read, word):
+@pytest.mark.parametrize(
+    "word", ["-nan", "-NaN", "+nan", "-nan(ind)", "N/D", "ND", "n.d.", "Not detected", "NoCt", "---"]
+)
+def test_words_for_no_result_are_missing(read, word):
     data = read(f"gene,s1,s2,s3\nA,1,2,{word}\nB,3,4,{word}\nC,5,6,7\n")
     np.testing.assert_array_equal(data.X[2], [np.nan, np.nan, 7])
 
@@ -158,8 +161,18 @@ def test_codes_that_look_like_numbers_stay_as_written(read, orientation):
     assert (data.y.tolist(), data.annotations["Patient ID"].tolist(), data.X.shape) == (labels, ids, (6, 4))
 
 
-def test_a_class_may_be_called_none(read):
-    labels = ["Mild", "Severe", "None", "None", "None"] * 4
+def test_rows_that_are_all_stripped_of_their_empty_ends(read):
+    text = "gene,s1,s2,s3\nA,1,,3\nB,,5\nC\nD,7\n"
+    np.testing.assert_array_equal(
+        np.nan_to_num(read(text).X, nan=-1).T, [[1, -1, 3], [-1, 5, -1], [-1] * 3, [7, -1, -1]]
+    )
+    with pytest.raises(InputError, match="line 3: the row has 3 cells"):
+        read(text + "E,8,9,\n")
+
+
+@pytest.mark.parametrize("word", ["None", "ND"])
+def test_a_class_may_be_called_like_no_result(read, word):
+    labels = ["Mild", "Severe", word, word, word] * 4
     rows = (f"s{n},{n}.5,2.5,3.5,4.5,{label}" for n, label in enumerate(labels))
     data = read("\n".join(["id,A,B,C,D,severity", *rows]))
     assert data.y.tolist() == labels
