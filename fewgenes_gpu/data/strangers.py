@@ -41,8 +41,7 @@ _CLEARANCE = 0.15  # as a share of the genes' range; control probes lie just abo
 
 def find_strangers(X: Values, names: Sequence[str], keys: Sequence[str]) -> list[int]:
     """The columns of X that are no genes. `keys` are the names' `vocabulary.keys`."""
-    known = vocabulary.LABELS | vocabulary.IDS | vocabulary.clinical_keys(keys)
-    usual = set(compress(count(), map(known.__contains__, keys)))
+    usual = _usual_for_facts(keys)
     shapes = _shapes(names)
     misspelt = _with_rare_traits(shapes, _TRAITS)
     suspects = np.array(sorted(usual | misspelt | _with_rare_traits(shapes, _FAINT_TRAITS)), int)
@@ -55,7 +54,7 @@ def find_strangers(X: Values, names: Sequence[str], keys: Sequence[str]) -> list
     # A name that surely is no gene's needs less from its values, since counts can look like any whole numbers.
     sure = np.array([c in usual and (c in misspelt or keys[c] not in vocabulary.ALSO_GENES) for c in suspects.tolist()])
     may_be_codes = np.array([c in usual and keys[c] not in vocabulary.IDS for c in suspects.tolist()])
-    unlike = (sure & (decimals < 2)) | (may_be_codes & (decimals == 0) & (np.fmax.reduce(np.abs(values)) <= _MOST_CODE))
+    unlike = (sure & (decimals < 2)) | (may_be_codes & (decimals == 0) & _are_small(values))
     if len(ordinary):
         genes = submatrix(X, rows, typical_columns(X, rows, ordinary, _COMPARED_GENES))
         unlike |= _rounded_otherwise(values, decimals, genes)
@@ -63,6 +62,11 @@ def find_strangers(X: Values, names: Sequence[str], keys: Sequence[str]) -> list
         unlike |= clearly_odd_name & _out_of_range(X, rows, suspects, ordinary, is_heavy_tailed(genes))
         unlike |= sure & _out_of_the_usual(values, genes)
     return suspects[unlike].tolist()
+
+
+def _usual_for_facts(keys: Sequence[str]) -> set[int]:
+    known = vocabulary.LABELS | vocabulary.IDS | vocabulary.clinical_keys(keys)
+    return set(compress(count(), map(known.__contains__, keys)))
 
 
 def _shapes(names: Sequence[str]) -> list[str]:
@@ -76,8 +80,11 @@ def _with_rare_traits(shapes: list[str], traits: Sequence[re.Pattern[str]]) -> s
     uses = Counter(shapes)
     if sum(uses[shape] for shape in filter(_LONG_WORD.search, uses)) > max(1, _FREE_FORM * len(shapes)):
         return set()
-    having = (list(filter(trait.search, uses)) for trait in traits)
-    odd = {shape for some in having if sum(map(uses.__getitem__, some)) <= _RARE_TRAIT * len(shapes) for shape in some}
+    odd = set()
+    for trait in traits:
+        having = list(filter(trait.search, uses))
+        if sum(uses[shape] for shape in having) <= _RARE_TRAIT * len(shapes):
+            odd.update(having)
     return set(compress(count(), map(odd.__contains__, shapes))) if odd else set()
 
 
@@ -89,6 +96,10 @@ def _decimals(values: Floats) -> Ints:
         # Single precision, as in AnnData and many files, keeps seven digits.
         decimals += (np.abs(scaled - np.rint(scaled)) > np.minimum(1e-7 * np.abs(scaled), 1e-3)).any(axis=0)
     return decimals
+
+
+def _are_small(values: Floats) -> Mask:
+    return np.fmax.reduce(np.abs(values)) <= _MOST_CODE
 
 
 def _rounded_otherwise(values: Floats, decimals: Ints, genes: Floats) -> Mask:
@@ -117,10 +128,12 @@ def _out_of_range(X: Values, rows: Ints, suspects: Ints, ordinary: Ints, unlogge
 
 def _out_of_the_usual(values: Floats, genes: Floats) -> Mask:
     """Whether each column's level or spread is past that of all the compared genes."""
-    ours, theirs = (_level_and_spread(some) for some in (values, genes))
-    return ((ours < np.fmin.reduce(theirs)) | (ours > np.fmax.reduce(theirs))).any(axis=1)
+    unusual = np.zeros(values.shape[1], bool)
+    for ours, theirs in zip(_level_and_spread(values), _level_and_spread(genes), strict=True):
+        unusual |= (ours < np.fmin.reduce(theirs)) | (ours > np.fmax.reduce(theirs))
+    return unusual
 
 
-def _level_and_spread(values: Floats) -> Floats:
+def _level_and_spread(values: Floats) -> tuple[Floats, Floats]:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    return np.column_stack([(low + high) / 2, high - low])
+    return (low + high) / 2, high - low

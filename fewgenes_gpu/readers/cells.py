@@ -41,8 +41,6 @@ class Rows:
         return self.cells.slice(self.starts[row], self.lengths[row]).to_pylist()
 
     def column(self, column: int) -> list[str]:
-        if not len(self.starts):  # a lone header may have millions of columns
-            return []
         places = self.starts + np.minimum(column, self.lengths)
         cells = self.cells.take(pa.Array.from_buffers(pa.int64(), len(places), [None, pa.py_buffer(places)]))
         distinct = cells.dictionary_encode()  # a long table repeats its few names, which need be kept only once

@@ -36,6 +36,7 @@ _NOT_READ = {
     rb"!Checksum|\^HEADER": "a SomaScan ADAT file; save its table as CSV, with SomaDataIO",
     rb"ATF\t|TYPE\ttext\t|\[CEL\]|@\0\0\0\x04\0\0\0|;\x01\0\0\0|IDAT.\0": "a raw array scan; normalise it first",
     rb"BAM\x01|CRAM[\x01-\x04]|@HD\t|[@>][^\n]*\n[ACGTN]{20}": "sequencing reads; count them by gene first",
+    rb"# Created by Octave": "Octave's text; save it with the option -v7",
     rb"##fileformat=VCF": "a VCF file of variants; save the genotypes as a table of numbers",
     rb'##gff|.*\t[-+.]\t[.012]\tgene_id "': "a GTF or GFF annotation; give a table of the genes' values",
     rb".{257}ustar[\0 ]": "a tar archive; unpack it, and give the table or the folder",

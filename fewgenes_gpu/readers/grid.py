@@ -15,6 +15,7 @@ from .cells import Row, Rows, split
 from .growing import GrowingMatrix
 from .header import Header, evened, find_header
 
+_NOT_ROWS = ("#", "!", "```", "~~~", "\x1a")  # comments, GEO's marks, Markdown's fences, and DOS's end of file
 _SHORT_ROWS_TO_JUDGE = 100
 
 
@@ -97,6 +98,8 @@ class _Builder:
 
     def _wordy_columns(self, head: list[Row]) -> list[int]:
         """Those that have text, or nothing, in the later half of these rows, which is past any rows of labels."""
+        if not head:
+            return []
         cells = list(chain.from_iterable(evened(row, self.width) for _, row in head[len(head) // 2 :]))
         values, is_text = (array.reshape(-1, self.width) for array in numbers.parse_texts(cells, self.decimal))
         return np.flatnonzero((is_text.sum(axis=0) > 1) | np.isnan(values).all(axis=0)).tolist()
@@ -125,7 +128,7 @@ class _Builder:
         for row, first_cell in zip(np.flatnonzero(uneven).tolist(), rows.where(uneven).column(0), strict=True):
             line, extent = int(rows.lines[row]), extents[row]
             after_gap = not kept[row - 1] if row else line > self.lines[-1] + 1
-            if first_cell.startswith(("#", "```", "~~~")):  # a comment, or Markdown's fence around the table
+            if first_cell.startswith(_NOT_ROWS):
                 kept[row] = False
             elif extent < self.width / 2 and _is_remark(rows.row(row)[:extent], after_gap, self.decimal):
                 kept[row] = False

@@ -35,7 +35,8 @@ def split_header(rows: list[Row]) -> tuple[Header, list[list[str]]]:
     header, head = find_header(rest)
     table, width = [], len(header.cells)
     for line, cells in (*head, *rest):
-        if extent(cells) and not cells[0].startswith("#"):
+        is_comment = cells and cells[0].startswith("#") and (len(cells) != width or not any(cells[1:]))  # #7 is an id
+        if extent(cells) and not is_comment:
             if extent(cells) > width:
                 raise InputError(f"line {line}: the row has more cells than the header's {width}.")
             table.append(evened(cells, width))

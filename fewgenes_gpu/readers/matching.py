@@ -29,7 +29,15 @@ def match(samples: Sequence[str], ids: Sequence[str]) -> Matches:
     spare_ids = set(ids) - exact - {""} if spare_samples else set()
     id_counts, sample_counts = Counter(map(_loose, spare_ids)), Counter(map(_loose, spare_samples))
     by_key = {key: name for name in spare_ids if id_counts[key := _loose(name)] == sample_counts[key] == 1}
-    return [sample if sample in exact else by_key.get(_loose(sample)) for sample in samples]
+    found = (sample if sample in exact else by_key.get(_loose(sample)) for sample in samples)
+    return [
+        None if name and _are_opposites(sample, name) else name for sample, name in zip(samples, found, strict=True)
+    ]
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    """As CD4+ and CD4- are, though R would spell them alike."""
+    return ("+" in one) != ("+" in other) and one.replace("+", "-") == other.replace("+", "-")
 
 
 def match_within(samples: Sequence[str], ids: Sequence[str]) -> Matches:

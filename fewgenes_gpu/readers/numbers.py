@@ -55,18 +55,23 @@ def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
 
     Outside semicolon files, 1,234 does not prove it, and nor does one column among many, which may list ids.
     """
-    cells = [(column, cell.strip()) for row in rows for column, cell in enumerate(row[:_COLUMNS_TO_JUDGE])]
+    cells = [(column, cell) for row in rows for column, cell in enumerate(row[:_COLUMNS_TO_JUDGE])]
     commas, points = ([(c, cell) for c, cell in cells if mark in cell and _DECIMAL.fullmatch(cell)] for mark in ",.")
     sure_commas = [column for column, cell in commas if not _MAYBE_THOUSANDS.fullmatch(cell)]
     sure_points = [column for column, cell in points if not _MAYBE_THOUSANDS.fullmatch(cell)]
-    # A program that writes 1.080 with its last zero would not write 936 in the same column without decimals.
-    plain = {column for column, cell in cells if cell.isdecimal() and cell != "0"}
-    padded = [cell for column, cell in points if cell.endswith("0") and column in plain]
-    if len(padded) > 1 and not sure_points:
-        raise InputError(f"the point in {padded[0]!r} seems to mark thousands. Save the numbers without separators.")
+    if not sure_points and _has_whole_numbers_too(rows, {column for column, _ in points}):
+        example = points[0][1]
+        raise InputError(f"the point in {example!r} seems to mark thousands. Save the numbers without separators.")
     if separator == ";":
         return "," if len(commas) >= len(points) or len(sure_commas) > len(sure_points) else "."
     columns = len(set(sure_commas))
     widespread = columns > _MOST_LIST_COLUMNS or (columns and columns >= (len(rows[0]) - 1) / 2)
     in_most_rows = len(sure_commas) == len(commas) > len(rows) / 2
     return "," if len(commas) > len(sure_points) and (widespread or in_most_rows) else "."
+
+
+def _has_whole_numbers_too(rows: Sequence[Sequence[str]], columns: set[int]) -> bool:
+    """A program that always writes three decimals would not write 936 beside them, but in a row of labels."""
+    parts = [[row[column] for column in columns if column < len(row)] for row in rows]
+    mixed = [part for part in parts if len(columns) == 1 or any("." in cell for cell in part)]
+    return len({cell for part in mixed for cell in part if cell.isdecimal() and cell != "0"}) > 1

@@ -112,7 +112,7 @@ def _columns_behave_as_samples(regions: Regions) -> bool:
     stems = [match[1] for name in names if (match := _REPLICATE.fullmatch(name))]
     if mostly_match(SAMPLE_NAME, names) or (len(stems) > width / 2 and repeats_like_classes(stems)):
         return True
+    if not _LOPSIDED < width < len(regions.rows) / _LOPSIDED:
+        return False
     values = regions.grid.values[np.ix_(regions.rows[:_OUTER_NAMES], regions.columns)].ravel()
-    return _LOPSIDED < width < len(regions.rows) / _LOPSIDED and sets_level(
-        np.arange(len(values)) // width, values, 0.6
-    )
+    return sets_level(np.arange(len(values)) // width, values, share=0.6)

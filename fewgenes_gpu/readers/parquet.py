@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ..data.table import Hints, Table, check_size
+from ..support.errors import InputError
 from . import numbers
 from .cells import Row
 from .grid import Grid
@@ -45,13 +46,23 @@ def _columns(path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
         file = parquet.ParquetFile(stream)
         check_size(file.metadata.num_rows, file.metadata.num_columns, copies=3)
         table = file.read(use_threads=False)
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    if not table.num_columns:
+        raise InputError("the table is empty.")
+    by_pandas = table.schema.pandas_metadata or {}
+    index = by_pandas.get("index_columns", [])
+    periods = {c["field_name"] for c in by_pandas.get("columns", []) if str(c["numpy_type"]).startswith("period")}
     pairs = sorted(zip(table.column_names, table.columns, strict=True), key=lambda pair: pair[0] not in index)
+    pairs = [(name, _as_words(column) if name in periods else column) for name, column in pairs]
     for counted in index:  # A range of ids is stored as its ends alone.
         if isinstance(counted, dict) and counted["name"] is not None:
             ids = counted["start"] + counted["step"] * np.arange(len(table))
             pairs.insert(0, (str(counted["name"]), pa.chunked_array([ids])))
     return [_UNNAMED_INDEX.sub("", name).strip() for name, _ in pairs], [column for _, column in pairs]
+
+
+def _as_words(periods: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pandas stores months and quarters as whole numbers, which would pass for a gene."""
+    return pa.chunked_array([[text and f"period {text}" for text in _texts(periods)]], pa.string())
 
 
 def _texts(column: pa.ChunkedArray) -> list[str]:

@@ -101,7 +101,8 @@ def find_regions(grid: Grid, requested: Sequence[str]) -> Regions:
         texts, numbers = (np.flatnonzero(kind[row] & measured) for kind in (is_text, is_number))
         if len(texts) > len(numbers):
             first_texts = grid.across(row, texts[:_CELLS_TO_JUDGE])
-            is_text_row[row] = row == 0 or _are_words(first_texts, grid.values[row, numbers])
+            is_header = row == 0 and len(texts) > 1  # one sample's file may start with a gene that has <5
+            is_text_row[row] = is_header or _are_words(first_texts, grid.values[row, numbers])
         elif row and vocabulary.key(grid.cell(row, 0)) in coded:
             is_text_row[row] = _are_codes(grid.across(row, np.flatnonzero(measured)))
     named = bool(grid.named or is_text_row[0] or _first_row_names_columns(grid, measured))

@@ -205,3 +205,9 @@ def test_accessions_in_any_column_show_that_a_class_is_the_genes(read):
     counts = COUNTS[:30].set_axis(list("abcdefgh"), axis=1).reset_index(drop=True)
     table = pd.concat([kinds.assign(Accession=[f"NM_{n}.1" for n in range(30)]), counts], axis=1)
     assert_is(read(csv(table)), COUNTS[:30], labelled=False)
+
+
+@pytest.mark.parametrize("values", [COUNTS, LEVELS], ids=["counts", "levels"])
+def test_a_sample_of_another_tissue_stays(read, values):
+    table = values.assign(brain=np.random.default_rng(0).permutation(values["wt-1"]))
+    assert_is(read(csv(table)), table, labelled=False)

@@ -279,3 +279,9 @@ def test_matlabs_only_matrix_under_any_name(tmp_path):
     io.savemat(tmp_path / "d.mat", {"expr": LEVELS.to_numpy(), "group": CLASSES})
     data = load(tmp_path / "d.mat")
     assert (data.X.tolist(), data.y.tolist()) == (LEVELS.T.to_numpy().tolist(), CLASSES)
+
+
+def test_a_period_in_parquet_is_no_gene(tmp_path):
+    months = pd.period_range("2020-01", periods=8, freq="M")[[3, 1, 2, 7, 5, 4, 0, 6]]
+    COUNTS.T.rename_axis("sample").assign(drawn=months).to_parquet(tmp_path / "d.parquet")
+    assert_is(load(tmp_path / "d.parquet"), COUNTS, labelled=False)

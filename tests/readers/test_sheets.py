@@ -145,3 +145,13 @@ def test_a_series_matrix_with_ids_in_a_description_and_listed_characteristics(re
     data = read(csv(COUNTS), "\n".join(map(separator.join, lines)), label="genotype")
     assert_is(data, COUNTS)
     assert "yes" not in data.annotations
+
+
+def test_ids_may_start_with_a_hash(read):
+    data = read("gene,#1,#2,#3,#4\nA,1,2,3,4\nB,5,6,7,9\n", "sample,status\n# by hand\n#2,b\n#1,a\n#3,a\n#4,b\n")
+    assert data.y.tolist() == list("abab")
+
+
+def test_plus_is_never_taken_for_minus(read):
+    sheet = "sample,status\ns1,a\ns2,b\ns3,a\ns4,b\nCD4-_5,a\n"
+    assert read("gene,s1,s2,s3,s4,CD4+_5\nA,1,2,3,4,5\nB,5,6,7,9,8\n", sheet).y.tolist() == [*"abab", None]

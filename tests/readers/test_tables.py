@@ -176,3 +176,28 @@ def test_a_class_may_be_called_like_no_result(read, word):
     rows = (f"s{n},{n}.5,2.5,3.5,4.5,{label}" for n, label in enumerate(labels))
     data = read("\n".join(["id,A,B,C,D,severity", *rows]))
     assert data.y.tolist() == labels
+
+
+@pytest.mark.parametrize("samples", [1, 3])
+def test_points_that_mark_thousands_are_refused(read, samples):
+    rows = [
+        [f"G{gene}", *(f"{gene * (377 + 99 * s):,}".replace(",", ".") for s in range(samples))] for gene in range(9)
+    ]
+    with pytest.raises(InputError, match="seems to mark thousands"):
+        read("\n".join(map("\t".join, [["gene", *"abc"[:samples]], *rows])))
+
+
+def test_three_decimals_below_a_row_of_numbered_classes_are_decimals(read):
+    data = read("gene,s1,s2,s3,s4\nclass,1,2,1,2\nA,8.120,7.310,9.004,8.500\nB,5.100,6.220,5.871,6.030\n")
+    assert (data.X[0].tolist(), data.y.tolist()) == ([8.12, 5.1], list("1212"))
+
+
+@pytest.mark.parametrize("value", ["<5", "#DIV/0!"])
+def test_a_faulty_first_value_is_no_header(read, value):
+    with pytest.raises(InputError, match=f"line 1: .*{value}"):
+        read(f"TP53\t{value}\n" + "".join(f"G{gene}\t{gene * 7}\n" for gene in range(30)))
+
+
+@pytest.mark.parametrize("last", ["!series_matrix_table_end", "\x1a"])
+def test_a_mark_below_the_table_is_no_row(read, last):
+    assert read(f"{CLEAN}{last}").X.tolist() == VALUES
