@@ -126,8 +126,9 @@ class _Parser:
                 if levels is not None and text != "?" and text not in levels:
                     declared = f"the declared values of {self.names[index]!r} ({listing(levels)})"
                     raise InputError(f"line {line}: {text[:40]!r} is not among {declared}.")
-        places = rows.starts[:, None] + self.genes
-        values, is_text = (array.take(places) for array in numbers.parse(rows.cells))
+        values, is_text = (
+            rows.arrange(array, self.width).take(self.genes, axis=1) for array in numbers.parse(rows.cells)
+        )
         if (faulty := is_text | np.isinf(values)).any():
             row, gene = np.argwhere(faulty)[0]
             fault = "the text" if is_text[row, gene] else "the infinite value"

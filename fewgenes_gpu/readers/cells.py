@@ -11,6 +11,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pyarrow import compute, csv
 
@@ -49,10 +50,14 @@ class Rows:
     def where(self, wanted: NDArray[np.bool_]) -> "Rows":
         return Rows(self.cells, self.starts[wanted], self.lengths[wanted], self.lines[wanted])
 
-    def places(self, width: int) -> NDArray[np.intp]:
-        """Where each row's first cells are in `cells`, as [row, column]. Those that a row lacks are empty."""
-        check_size(len(self.starts), width, copies=4)  # many short rows may stand for a huge matrix
-        return self.starts[:, None] + np.minimum(np.arange(width), self.lengths[:, None])
+    def arrange(self, by_cell: np.ndarray, width: int) -> np.ndarray:
+        """An array that goes with `cells`, as [row, column]. What a row lacks is filled as for an empty cell."""
+        if len(self.starts) * width > len(by_cell):  # many short rows may stand for a huge matrix
+            check_size(len(self.starts), width)
+        matrix = sliding_window_view(np.pad(by_cell, (0, width)), width)[self.starts]
+        for row in np.flatnonzero(self.lengths < width):
+            matrix[row, self.lengths[row] :] = matrix[row, self.lengths[row]]
+        return matrix
 
     def extents(self) -> NDArray[np.intp]:
         """The rows' lengths without their trailing empty cells."""

@@ -106,8 +106,8 @@ class _Builder:
 
     def add(self, rows: Rows) -> None:
         rows = self._of_table(rows.where(rows.lines > self.header.line))
-        before, places = len(self.lines), rows.places(self.width)
-        values, is_text = (array.take(places) for array in numbers.parse(rows.cells, self.decimal))
+        before = len(self.lines)
+        values, is_text = (rows.arrange(array, self.width) for array in numbers.parse(rows.cells, self.decimal))
         self.values.add(values)
         self.is_text.add(is_text)
         self.lines += rows.lines.tolist()

@@ -29,25 +29,24 @@ def parse(cells: pa.StringArray, decimal: str = ".") -> tuple[np.ndarray, np.nda
     """Each cell as a number or NaN, and whether it is text: neither a number nor missing."""
     # With every digit a zero, a table has only a few different cells, and each is judged once.
     forms = respelt(cells, b"123456789", b"0" * 9).dictionary_encode()
-    is_number = _match(forms.dictionary, _NUMBER.replace(r"\.", re.escape(decimal)))
-    is_text = compute.invert(compute.or_(is_number, _match(forms.dictionary, _MISSING)))
+    number_forms = _match(forms.dictionary, _NUMBER.replace(r"\.", re.escape(decimal)))
+    text_forms = ~(number_forms | _match(forms.dictionary, _MISSING))
+    codes = np.from_dlpack(forms.indices).astype(np.intp)
+    is_number, is_text = number_forms.take(codes), text_forms.take(codes)
     # The typographer's minus has three bytes, and so gives way to as many.
-    numbers = respelt(cells.filter(is_number.take(forms.indices)), (_MINUS + decimal).encode(), b"-00.")
-    values, codes = np.full(len(cells), np.nan), np.from_dlpack(forms.indices).astype(np.intp)
-    values[_flags(is_number).take(codes)] = np.from_dlpack(numbers.cast(pa.float64()))
-    return values, _flags(is_text).take(codes)
+    plain = respelt(cells, (_MINUS + decimal).encode(), b"-00.")
+    present = pa.py_buffer(np.packbits(is_number, bitorder="little"))
+    numbers = pa.StringArray.from_buffers(len(cells), *plain.buffers()[1:], present).cast(pa.float64())
+    return np.where(is_number, np.frombuffer(numbers.buffers()[1], count=len(cells)), np.nan), is_text
 
 
 def parse_texts(texts: Sequence[str], decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
     return parse(as_cells(texts), decimal)
 
 
-def _match(texts: pa.StringArray, pattern: str) -> pa.BooleanArray:
-    return compute.match_substring_regex(texts, f"^({pattern})$", ignore_case=True)
-
-
-def _flags(flags: pa.BooleanArray) -> NDArray[np.bool_]:
-    return np.from_dlpack(flags.cast(pa.uint8())).view(bool)
+def _match(texts: pa.StringArray, pattern: str) -> NDArray[np.bool_]:
+    matches = compute.match_substring_regex(texts, f"^({pattern})$", ignore_case=True)
+    return np.from_dlpack(matches.cast(pa.uint8())).view(bool)
 
 
 def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:

@@ -228,7 +228,7 @@ def test_an_open_quote_does_not_take_in_the_whole_file():
 
 def test_short_rows_cannot_stand_for_a_huge_matrix():
     with pytest.raises(InputError, match="too large"):
-        next(cells.split(["a,1\n"] * 10_000, ",")).places(1_000_000)
+        next(cells.split(["a,1\n"] * 10_000, ",")).arrange(np.zeros(1), 1_000_000)
 
 
 def test_a_sample_in_two_subsets_of_a_kind_keeps_both(read):
