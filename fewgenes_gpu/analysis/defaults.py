@@ -10,7 +10,8 @@ from ..data.labels import find_class
 from ..data.study import Study
 
 UNEQUAL = 1.5  # with two classes further apart than 60:40, always naming the larger one looks like skill
-LARGE_COHORT = 1000  # samples; above this the paper's methods, which are quadratic in them, take minutes
+LARGE_COHORT, SMALL_COHORT = 1000, 300  # samples
+MOST_PAIRWISE_WORK = 3e9  # samples² x genes, at which a validated run of the paper's methods takes 15 s on two cores
 PAPER_HOLDOUTS, FEWEST_HOLDOUTS = 50, 5
 
 # Names of the class in which nothing is the matter, the surest first: "non-small cell" is a disease beside "normal".
@@ -47,6 +48,12 @@ def control_class(named: Any, classes: list[str], positive: str | None) -> int:
 def metric_for(study: Study) -> str:
     sizes = np.bincount(study.labels)
     return "balanced-accuracy" if sizes.max() > UNEQUAL * sizes.min() else "accuracy"
+
+
+def is_too_large_for_pairs(study: Study) -> bool:
+    """Whether the methods that compare every pair of samples would keep the user waiting."""
+    samples, genes = study.X.shape
+    return samples > LARGE_COHORT or (samples > SMALL_COHORT and samples**2 * genes > MOST_PAIRWISE_WORK)
 
 
 def holdouts_for(study: Study) -> int:

@@ -5,7 +5,7 @@ import time
 
 from ..execution.evaluation import Detail
 from ..support.progress import Progress, counting
-from .defaults import LARGE_COHORT
+from .defaults import is_too_large_for_pairs
 from .experiment import Experiment
 from .nested import INNER_SPLITS
 from .selection import LEADER
@@ -17,7 +17,7 @@ LONG_SECONDS = 60
 def run_holdouts(experiment: Experiment, progress: Progress | None) -> Trials:
     """Slow methods on a large cohort start with the holdouts that run side by side, whose time foretells the rest."""
     splits, advance = experiment.splits, counting(progress, len(experiment.splits))
-    if len(experiment.study.labels) <= LARGE_COHORT or experiment.plan.methods == (LEADER,):
+    if not is_too_large_for_pairs(experiment.study) or experiment.plan.methods == (LEADER,):
         return experiment.run(splits, Detail.PREDICTIONS, advance)
     few = min(experiment.dispatcher.hardware.teams, len(splits))
     began = time.perf_counter()

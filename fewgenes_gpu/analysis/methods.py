@@ -9,7 +9,7 @@ from ..classifiers import CLASSIFIERS
 from ..data.study import Study
 from ..rankers import OTHER_NAMES, RANKERS, bmi
 from ..support.errors import InputError, listing
-from .defaults import LARGE_COHORT
+from .defaults import is_too_large_for_pairs
 from .selection import LEADER
 
 Names = Any  # None for the default; or names, "all" and estimators: alone, or in a list
@@ -103,9 +103,9 @@ class Methods:
         """Refuse a named method that is not defined on the data, and drop those that were not named and do not suit."""
         if any(ranker == "bmi" for ranker, _ in self.pairs) and (reason := bmi.obstacle(study.X, len(study.classes))):
             self._leave_out("bmi", reason)
-        if self._by_default and len(study.labels) > LARGE_COHORT:
+        if self._by_default and is_too_large_for_pairs(study):
             self.pairs = (LEADER,)
             self.notes.append(
-                f"With over {LARGE_COHORT:,} samples only {' + '.join(LEADER)} runs, as the paper's methods take time "
+                f"On a study of this size only {' + '.join(LEADER)} runs, as the paper's methods take time "
                 "by the square of the samples. Name them, or use --preset paper, to run them."
             )

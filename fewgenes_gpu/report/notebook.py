@@ -1,6 +1,6 @@
 """A result as a notebook shows it."""
 
-from ..analysis.defaults import LARGE_COHORT
+from ..analysis.defaults import is_too_large_for_pairs
 from ..analysis.methods import PAPER_METHODS
 from ..analysis.selection import LEADER
 from ..analysis.sweep import Sweep
@@ -10,7 +10,7 @@ from .templating import fill
 
 def _fits_at_once(sweep: Sweep) -> bool:
     """The default methods do, on a study of ordinary size."""
-    return sweep.chosen.method in (LEADER, *PAPER_METHODS) and len(sweep.experiment.study.labels) <= LARGE_COHORT
+    return sweep.chosen.method in (LEADER, *PAPER_METHODS) and not is_too_large_for_pairs(sweep.experiment.study)
 
 
 def summary_html(sweep: Sweep) -> str:

@@ -77,6 +77,12 @@ def test_a_large_cohort_runs_the_linear_method_on_fewer_holdouts():
     assert "--preset paper" in " ".join(result.notes) and result.estimate().score > 0.95
 
 
+@pytest.mark.parametrize(("samples", "genes", "methods"), [(400, 19_000, 1), (400, 30, 14), (20, 19_000, 14)])
+def test_hundreds_of_samples_are_a_large_cohort_if_the_genes_are_many(samples, genes, methods):
+    result = fg.sweep(*planted((samples // 2, samples // 2), genes=genes), sizes=2, splits=2)
+    assert len({c.method for c in result.configurations}) == methods
+
+
 @pytest.mark.parametrize(("threads", "minutes"), [(2, "3.0"), (8, "1.0")])
 def test_slow_methods_on_a_large_cohort_say_how_long_they_take(monkeypatch, caplog, threads, minutes):
     X, y = planted((600, 500), genes=20)
@@ -85,7 +91,7 @@ def test_slow_methods_on_a_large_cohort_say_how_long_they_take(monkeypatch, capl
     monkeypatch.setattr(holdouts, "time", SimpleNamespace(perf_counter=count(step=60).__next__))
     result = fg.sweep(X, y, device="cpu", **settings)
     assert f"take about {minutes} minutes" in caplog.text
-    monkeypatch.setattr(holdouts, "LARGE_COHORT", len(y))
+    monkeypatch.setattr(holdouts, "is_too_large_for_pairs", lambda study: False)
     assert result.configurations == fg.sweep(X, y, device="cpu", **settings).configurations
 
 
