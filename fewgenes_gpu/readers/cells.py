@@ -20,7 +20,7 @@ from ..support.errors import InputError
 
 Row = tuple[int, list[str]]  # the line on which a row ends, and its cells
 
-_BATCH_CHARACTERS = 1_000_000
+_BATCH_CHARACTERS = 2_000_000
 _LONGEST_QUOTE = 1_000_000  # in characters, past the line on which it opens
 _LINE_END = b"\xff"  # UTF-8 has no such byte
 _SPACES_BEFORE_QUOTE = re.compile(rb' (?<=\n ) *(?="[^"]|""\n)')  # Arrow would take that quote for text
@@ -123,11 +123,11 @@ def _split_batch(lines: list[str], separator: str, skipped: int) -> Rows:
 
 def _cells_of(lines: list[str], separator: str) -> pa.BinaryArray:
     """The lines' cells, with a mark after each line. Separators within quotes come back as newlines."""
-    marked = (_LINE_END + b"\n").join([b"", *map(str.encode, lines), b""])
+    marked = "".join(["\n", *lines]).encode().replace(b"\n", b"\n" + _LINE_END + b"\n")
     text = _SPACES_BEFORE_QUOTE.sub(b"", marked.translate(bytes.maketrans(separator.encode(), b"\n")))
     return csv.read_csv(
         pa.py_buffer(text),
-        csv.ReadOptions(column_names=["cell"], skip_rows=1, use_threads=False, block_size=len(text) + 1),
+        csv.ReadOptions(column_names=["cell"], skip_rows=2, use_threads=False, block_size=len(text) + 1),
         csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=separator == " "),
         csv.ConvertOptions(column_types={"cell": pa.binary()}),
     )["cell"].chunk(0)

@@ -13,7 +13,7 @@ from ..support.errors import InputError, listing
 from . import vocabulary
 from .matching import best_match
 from .regions import Regions
-from .resemblance import FEWEST_GENES, Samples
+from .resemblance import FEWEST_GENES, Samples, goes_with_p_value
 
 _NOT_SAMPLES = vocabulary.GENE_IDS | vocabulary.GENE_FACTS | vocabulary.DESCRIPTIONS
 _LEVELS = vocabulary.LEVEL_WORDS | vocabulary.SUMMARIES
@@ -42,6 +42,8 @@ def sample_columns(regions: Regions, sheet_ids: Sequence[str]) -> list[int]:
         return candidates
 
     forms = [re.sub(r"\d+", "0", name) for name in regions.names]  # the same for a series, such as ctl_1 and ctl_2
+    statistics = _test_statistics(values, {column: forms[column] for column in candidates}, named_as_facts) - listed
+    candidates = [column for column in candidates if column not in statistics]
     columns = _without_strangers(values, {column: forms[column] for column in candidates}, listed)
     samples = Samples(values, columns)
     if not listed and _are_in_doubt(samples, columns, candidates, forms):
@@ -62,6 +64,17 @@ def _named_as_facts(regions: Regions) -> set[int]:
     names, copies = regions.names, Counter(regions.names)
     named = (column for column in regions.columns.tolist() if is_named_as_fact(names[column]))
     return {column for column in named if copies[names[column]] == 1 or vocabulary.DETECTION.search(names[column])}
+
+
+def _test_statistics(values: Floats, forms: dict[int, str], facts: set[int]) -> set[int]:
+    """The columns in `forms` that are a test's statistic, such as t or F, for a p-value among the `facts`."""
+    p_values = [values[:, fact] for fact in facts if not ((values[:, fact] < 0) | (values[:, fact] > 1)).any()]
+    if len(p_values) >= len(forms) / 2:  # each sample has its own, of detection
+        return set()
+    copies = Counter(forms.values())
+    lone = [column for column, form in forms.items() if copies[form] == 1]
+    found = {column for column in lone if any(goes_with_p_value(values[:, column], p) for p in p_values)}
+    return found if len(found) < len(forms) / 2 else set()
 
 
 def _without_strangers(values: Floats, forms: dict[int, str], listed: set[int]) -> list[int]:

@@ -20,6 +20,7 @@ _ENDINGS = (*_OF_GENES, "quant.sf", "abundance.tsv")
 _NO_TABLES = re.compile(
     r"^(readme|manifest)|\.(log|err|json|summary|jcounts|ba[mi]|f(ast)?q|gtf|html|pdf|png|parcel|md5?|sh|py|ya?ml)$"
 )
+_PARQUET_PART = re.compile(r"(^|/)(part[-.]\d|[^/]+=[^/]*/)[^/]*\.parquet$")  # as Spark, Dask and Arrow write them
 
 
 def files_of(folder: Path, sheet: Path | None) -> list[Path]:
@@ -32,6 +33,9 @@ def files_of(folder: Path, sheet: Path | None) -> list[Path]:
     files = known or [path for path in names if not _NO_TABLES.search(names[path].lower())]
     if not files:
         raise InputError("this folder has no tables.")
+    if any(_PARQUET_PART.search(path.relative_to(folder).as_posix()) for path in files):
+        advice = "save it as one file, with pandas.read_parquet(FOLDER).to_parquet(FILE)"
+        raise InputError(f"this folder is one Parquet table in parts; {advice}.")
     counts = [path for path in files if "count" in path.name.lower()]
     also_rates = any(re.search("tpm|[fr]pkm|cpm", path.name.lower()) for path in set(files) - set(counts))
     return counts if also_rates and len(counts) > 1 else files

@@ -69,6 +69,8 @@ def read_table(path: Path, hints: Hints) -> tuple[str, Table]:
         only_comments = head and not content
         if unpacked_name(path).lower().endswith(".arff") or content.lower().startswith("@relation") or only_comments:
             return "ARFF", arff.read(lines)
+        if unpacked_name(path).lower().endswith(".gmt"):
+            raise InputError("this file is GMT, of gene sets; give a table of values, or one set as a list of names.")
         if _SERIES_MATRIX.match(first):
             return "a GEO series matrix", geo.read_series(lines, hints)
         if _SOFT.match(first):
@@ -78,8 +80,12 @@ def read_table(path: Path, hints: Hints) -> tuple[str, Table]:
         return delimited.read(head, lines, hints)
 
 
-def read_rows(path: Path, hints: Hints, holds_matrix: bool = False) -> dict[str, list[Row]]:
-    """The rows of each table in a file that is read as text alone, such as a sample sheet, by the table's name."""
+def read_rows(path: Path, hints: Hints, sheet_of: Path | None = None) -> dict[str, list[Row]]:
+    """The rows of each table in a file that is read as text alone, by the table's name.
+
+    `sheet_of` is the matrix, if this file is to be its sample sheet.
+    """
+    holds_matrix = sheet_of is not None and sheet_of.resolve() == path.resolve()
     with _binary_reader(path) as reader:
         if reader is not None:
             if not hasattr(reader, "read_rows"):
@@ -91,6 +97,8 @@ def read_rows(path: Path, hints: Hints, holds_matrix: bool = False) -> dict[str,
             fields = geo.sample_fields(geo.divide(lines)[0])
             return {path.name: list(enumerate([list(fields), *map(list, zip(*fields.values(), strict=True))], 1))}
         if head and _SOFT.match(head[0]):
+            if sheet_of is not None:
+                raise InputError("this is a GEO SOFT file, which has no table of samples. Give the series matrix.")
             return {path.name: list(each_row(geo.divide(lines)[1], "\t"))}
         return {path.name: list(each_row(lines, find_separator(head)))}
 

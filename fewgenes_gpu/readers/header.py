@@ -38,7 +38,8 @@ def split_header(rows: list[Row]) -> tuple[Header, list[list[str]]]:
         is_comment = cells and cells[0].startswith("#") and (len(cells) != width or not any(cells[1:]))  # #7 is an id
         if extent(cells) and not is_comment:
             if extent(cells) > width:
-                raise InputError(f"line {line}: the row has more cells than the header's {width}.")
+                advice = "Put quotes around cells that have the separator in them, and # before a note."
+                raise InputError(f"line {line}: the row has more cells than the header's {width}. {advice}")
             table.append(evened(cells, width))
     return header, table
 

@@ -65,7 +65,7 @@ def read(path: FilePath, labels: FilePath | None, label: str | None, hints: Hint
 def _read_sheets(labels: Path, matrix: Path, hints: Hints) -> list[Sheet]:
     with about(labels):
         sheets, faults = [], []
-        for name, rows in formats.read_rows(labels, hints, holds_matrix=labels.resolve() == matrix.resolve()).items():
+        for name, rows in formats.read_rows(labels, hints, sheet_of=matrix).items():
             try:
                 sheets += sheets_of(name, rows)
             except InputError as fault:  # a workbook may also have pages of notes

@@ -10,6 +10,7 @@ from ..data.values import is_continuous, is_whole
 FEWEST_GENES = 10  # to judge a column by its values
 _STEPS = 2000  # at which distributions are compared
 _SAMPLES_COMPARED = 30
+_SAME_ORDER = 0.98  # rounding, and genes with gaps, keep a rank correlation from being 1
 _NEAR = 0.25  # by which a sample may be more distant than the others are
 
 
@@ -75,6 +76,13 @@ class Samples:
         correlations = self._orders[others] @ _order(values)
         distances = np.abs(self._shares[others] - self._shares_below(values)).max(axis=1)
         return median_high(correlations), np.sort(distances)[(len(distances) - 1) // 4]
+
+
+def goes_with_p_value(values: Floats, p_values: Floats) -> bool:
+    """Whether these values, or their sizes, order the genes as the p-values do, as a test's statistic does."""
+    both = ~np.isnan(values + p_values)
+    values, order = values[both], _order(p_values[both])
+    return both.sum() >= FEWEST_GENES and min(_order(values) @ order, _order(np.abs(values)) @ order) < -_SAME_ORDER
 
 
 def _order(values: Floats) -> Floats:

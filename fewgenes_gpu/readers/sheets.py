@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ..data.dataset import clean_text, distinct_names
 from ..data.table import Table
@@ -167,4 +168,16 @@ def _best_link(table: Table, sheets: Sequence[Sheet], label: str | None) -> _Lin
         if other.sheet is best.sheet and any(ours and theirs and ours[0] not in theirs for ours, theirs in pairs):
             names = listing([best.heading, other.heading])
             raise InputError(f"the columns {names} of {name} match the samples in different ways; keep one.")
-    return best
+    return _from_its_header(best, label)
+
+
+def _from_its_header(link: _Link, label: str | None) -> _Link:
+    """The link without any rows above the header, such as headings over groups of columns or a sequencer's settings."""
+    rows, matched = link.sheet.rows, set(link.ids)
+    keys_above = map(vocabulary.key, takewhile(lambda cell: cell not in matched, (row[link.column] for row in rows)))
+    naming_ids = [place for place, key in enumerate(keys_above) if key in vocabulary.IDS]
+
+    def fitness(place: int) -> tuple[bool, bool, int]:
+        return label in rows[place], place in naming_ids, sum(map(bool, rows[place]))
+
+    return replace(link, sheet=replace(link.sheet, rows=rows[max([0, *naming_ids], key=fitness) :]))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from fewgenes_gpu import InputError
 
@@ -211,3 +212,25 @@ def test_accessions_in_any_column_show_that_a_class_is_the_genes(read):
 def test_a_sample_of_another_tissue_stays(read, values):
     table = values.assign(brain=np.random.default_rng(0).permutation(values["wt-1"]))
     assert_is(read(csv(table)), table, labelled=False)
+
+
+def with_a_test(values, before):
+    """The table beside the results of a t-test, under limma's headings."""
+    t, p = stats.ttest_ind(values.iloc[:, :4], values.iloc[:, 4:], axis=1)
+    results = pd.DataFrame({"t": t, "P.Value": p, "B": -5 - np.log(p), "F": t**2}, values.index).round(5)
+    return pd.concat([results, values] if before else [values, results], axis=1)
+
+
+@pytest.mark.parametrize("before", [True, False])
+@pytest.mark.parametrize("genes", [12, 40])
+def test_a_tests_statistics_are_no_samples_even_among_ratios(read, genes, before):
+    ratios = pd.DataFrame(np.random.default_rng(2).normal(size=(genes, 8)).round(3), COUNTS.index[:genes], SAMPLES)
+    assert_is(read(csv(with_a_test(ratios, before))), ratios, labelled=False)
+
+
+@pytest.mark.parametrize("tested", [1, 8])
+def test_samples_that_go_with_their_p_values_of_detection_stay(read, tested):
+    tissues = ["liver", "brain", "skin", "heart", "lung", "gut", "eye", "bone"]
+    table = (COUNTS + 20 * COUNTS[["wt-1"]].to_numpy()).set_axis(tissues, axis=1)
+    p_values = (1 - table.iloc[:, :tested].rank(pct=True)).add_suffix(" pval")
+    assert read(csv(pd.concat([table, p_values], axis=1))).samples == tissues

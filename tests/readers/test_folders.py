@@ -186,3 +186,13 @@ def test_other_names_for_matrix_market(tmp_path, matrix, names):
     (tmp_path / names.format("genes")).write_text("\n".join(GENES))
     (tmp_path / names.format("barcodes")).write_text("\n".join(SAMPLES))
     assert_is(load(tmp_path), COUNTS, labelled=False)
+
+
+@pytest.mark.parametrize("part", ["part.{}.parquet", "part-0000{}-3f2a.snappy.parquet", "site={}/9f2d-0.parquet"])
+def test_the_parts_of_a_parquet_table_are_no_samples(tmp_path, part):
+    for number in range(2):
+        path = tmp_path / part.format(number)
+        path.parent.mkdir(exist_ok=True)
+        COUNTS.T[number::2].to_parquet(path)
+    with pytest.raises(InputError, match="one Parquet table in parts"):
+        load(tmp_path)

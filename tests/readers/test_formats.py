@@ -285,3 +285,8 @@ def test_a_period_in_parquet_is_no_gene(tmp_path):
     months = pd.period_range("2020-01", periods=8, freq="M")[[3, 1, 2, 7, 5, 4, 0, 6]]
     COUNTS.T.rename_axis("sample").assign(drawn=months).to_parquet(tmp_path / "d.parquet")
     assert_is(load(tmp_path / "d.parquet"), COUNTS, labelled=False)
+
+
+def test_gene_sets_are_named(read):
+    with pytest.raises(InputError, match="GMT, of gene sets"):
+        read("HYPOXIA\tna\tPGK1\tPDK1\nGLYCOLYSIS\tna\tALDOA\n", name="hallmarks.gmt")

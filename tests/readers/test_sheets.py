@@ -1,5 +1,6 @@
 """Sample sheets and CLS files."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -155,3 +156,25 @@ def test_ids_may_start_with_a_hash(read):
 def test_plus_is_never_taken_for_minus(read):
     sheet = "sample,status\ns1,a\ns2,b\ns3,a\ns4,b\nCD4-_5,a\n"
     assert read("gene,s1,s2,s3,s4,CD4+_5\nA,1,2,3,4,5\nB,5,6,7,9,8\n", sheet).y.tolist() == [*"abab", None]
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "label"),
+    [
+        ("Sample information,,Clinical\n", "", None),
+        ("Identifier,Mouse line,Age at death\n", "", "genotype"),
+        ("[Header],,\nDate,2020,\nWorkflow,RNA,\n,,\n[Data],,\n", "", None),
+        ("", "barcode,strain,weeks\nCDE_ID:1,CDE_ID:2,CDE_ID:3\n", None),
+        ("", "Patient 12,ko,7\n", None),
+    ],
+)
+def test_the_header_among_several_rows_above_the_samples(read, above, below, label):
+    header, rows = csv(SHEET.assign(age=np.arange(8) + 20.5)).split("\n", 1)
+    data = read(csv(COUNTS), f"{above}{header}\n{below}{rows}", label=label)
+    assert_is(data, COUNTS)
+    assert (data.label, list(data.annotations)) == ("genotype", ["sample", "age"])
+
+
+def test_a_geo_family_file_is_no_sheet(read):
+    with pytest.raises(InputError, match="Give the series matrix"):
+        read(csv(COUNTS), "^DATABASE = GeoMiame\n^SAMPLE = wt-1\n!Sample_title = wt-1\n")
