@@ -128,6 +128,13 @@ def sweep(
     settings = Settings(
         seed, metric, rule, points, PRICE if price is None else price, panel_size, positive, sensitivity, preset
     )
+    if splits is None:
+        splits = defaults.PAPER_HOLDOUTS if paper else defaults.holdouts_for(study)
+        if splits < defaults.PAPER_HOLDOUTS:
+            notes.append(f"With so many samples, {splits} holdouts are precise enough.")
+    chosen_splits = _splits(splits, study, settings)
+    if isinstance(splits, Iterable):  # rows that never train are the user's test set
+        study = study.learnt_from(np.asarray(chosen_splits.train.any(axis=0)))
     sizes = list(sizes) if isinstance(sizes, Iterable) and not isinstance(sizes, str) else sizes
     plan = Plan(
         methods=methods.pairs,
@@ -146,11 +153,7 @@ def sweep(
             f"The matrix stays sparse: in each split, the methods choose among the {plan.screened:,} genes that best "
             "mark the classes in its training samples."
         )
-    if splits is None:
-        splits = defaults.PAPER_HOLDOUTS if paper else defaults.holdouts_for(study)
-        if splits < defaults.PAPER_HOLDOUTS:
-            notes.append(f"With so many samples, {splits} holdouts are precise enough.")
-    chosen_splits, compared = _splits(splits, study, settings), _published(compare, study, notes)
+    compared = _published(compare, study, notes)
     send = (
         partial(Cluster, connect(client), device=getattr(device, "name", str(device)), memory=allowed)
         if client

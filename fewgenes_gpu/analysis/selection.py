@@ -80,7 +80,7 @@ def _smoother(genes: tuple[float, ...]) -> NDArray[np.float64]:
 
 def priced(trial: Trial, points: float, most: float = math.inf) -> Priced:
     """The size, up to `most`, with the best smoothed score after paying so many `points` for each doubling."""
-    genes = trial["genes"].mean(0)
+    genes = np.maximum(trial["genes"].mean(0), 1)  # where no gene varies, a ranker may give none
     worth = _defined_scores(trial) @ _smoother(tuple(genes)).T - points / 100 * np.log2(genes)
     place = int(np.where(np.array(trial.sizes) <= most, worth.mean(0), -np.inf).round(10).argmax())
     return Priced(place, worth[:, place])

@@ -73,7 +73,7 @@ class Sweep:
         cuts = [trial["genes_cut"].any() for trial in self._trials.values() if "genes_cut" in trial.arrays]
         if cuts and not any(cuts):
             notes.append("No gene has an informative cut, so the entropy rankers order genes by explained variance.")
-        return study.notes + notes
+        return study.notes + study.learnt_notes + notes
 
     def test_rows(self, split: int = 0) -> NDArray[Any]:
         """The rows of X that the holdout number `split` tests."""

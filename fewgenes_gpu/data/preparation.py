@@ -105,19 +105,20 @@ class Preparation:
         """The typical value for asinh; for log2, what a stored value of 1 becomes in a typical sample."""
         if self.transform == "asinh":
             some_rows, some_columns = sample_of(self.stored, rows)
-            levels = self._levels(reference)
+            levels = self.levels(reference)
             return typical_magnitude(submatrix(self.stored, some_rows, some_columns) / levels[some_rows, None])
         # In a cell one read is hundreds per million, and the step from none to one would drown all other differences.
         if (self.transform in LOGARITHMS and reference) or (self.needs_reads and are_single_cells(self.stored, rows)):
-            return typical_magnitude(1 / self._levels(reference)[rows])
+            return typical_magnitude(1 / self.levels(reference)[rows])
         return 1.0
 
     def require_transformable(self) -> None:
         """Refuse what `apply_transform` would."""
         reference = self.candidates.reference or ()
-        require_transformable(self.transform, self.stored, self._levels(reference), has_reference=bool(reference))
+        require_transformable(self.transform, self.stored, self.levels(reference), has_reference=bool(reference))
 
-    def _levels(self, reference: tuple[int, ...]) -> Floats:
+    def levels(self, reference: tuple[int, ...]) -> Floats:
+        """What each sample is normalised to; NaN if it lacks a reference gene."""
         return sample_levels(self.transform, self.stored, reference) if reference else self._plain_levels
 
     @cached_property
@@ -129,5 +130,5 @@ class Preparation:
         unchanged = self.transform == "none" and not learnt.reference
         if unchanged and len(learnt.columns) == self.stored.shape[1]:
             return self.stored
-        levels = self._levels(learnt.reference)
+        levels = self.levels(learnt.reference)
         return transformed_columns(self.transform, self.stored, learnt.columns, levels, learnt.unit)

@@ -50,6 +50,7 @@ class Study:
         transform, unit: for `apply_transform`.
         reference: the genes that each sample is normalised to.
         notes: what was decided, one sentence each.
+        learnt_notes: the same, of the measurable and the reference genes.
         batches: None if there are none.
         symbols: for each column of X, the first that measures the same gene; () if none repeats.
         symbol_of: the gene's symbol, for the names that have one.
@@ -70,6 +71,7 @@ class Study:
     unit: float
     reference: list[str]
     notes: list[str]
+    learnt_notes: list[str]
     batches: Batches | None
     symbols: tuple[int, ...]
     symbol_of: dict[str, str]
@@ -124,6 +126,7 @@ def _learnt_fields(
         "unit": learnt.unit,
         "reference": [data.genes[column] for column in learnt.reference],
         "symbols": first_of_each_gene(data.genes, symbol_of, learnt.columns.tolist()),
+        "learnt_notes": _learnt_notes(data, preparation, learnt),
     }
 
 
@@ -187,7 +190,7 @@ def prepare(
     preparation = Preparation(stored, transform, candidates, needs_reads)
     preparation.require_transformable()
     learnt = preparation.learn(np.arange(len(rows)), labels)
-    notes += [*limit_notes, *recoding_notes, *transform_notes, *_learnt_notes(data, preparation, learnt)]
+    notes += [*limit_notes, *recoding_notes, *transform_notes]
 
     group_column = given_columns("groups", groups, X, data, rows)
     batch_columns = given_columns("batch", batch, X, data, rows)
@@ -269,4 +272,6 @@ def _learnt_notes(data: Dataset, preparation: Preparation, learnt: Learnt) -> li
             notes.append(f"{count:,} genes have too few reads to measure, and are no candidates.")
     if learnt.reference:
         notes.append(f"Each sample is normalised to {listing(data.genes[column] for column in learnt.reference)}.")
+        if lacking := np.isnan(preparation.levels(learnt.reference)).sum():
+            notes.append(f"{lacking} test sample(s) lack one of those genes, so all their values count as missing.")
     return notes

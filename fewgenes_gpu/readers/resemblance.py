@@ -82,7 +82,8 @@ def goes_with_p_value(values: Floats, p_values: Floats) -> bool:
     """Whether these values, or their sizes, order the genes as the p-values do, as a test's statistic does."""
     both = ~np.isnan(values + p_values)
     values, order = values[both], _order(p_values[both])
-    return both.sum() >= FEWEST_GENES and min(_order(values) @ order, _order(np.abs(values)) @ order) < -_SAME_ORDER
+    correlation = min(_order(values) @ order, _order(np.abs(values)) @ order)
+    return len(values) >= FEWEST_GENES and bool(correlation < -_SAME_ORDER)
 
 
 def _order(values: Floats) -> Floats:

@@ -140,6 +140,32 @@ def test_a_fold_learns_nothing_from_its_test_rows(X, reference):
     assert fold.grouping is study.grouping and len(fold.X) == 40
 
 
+@pytest.mark.parametrize(("X", "reference"), [(COUNTS, None), (COUNTS, "auto"), (TPM, None), (TPM, "auto")])
+def test_nothing_is_learnt_from_the_users_own_test_set(X, reference):
+    test = np.arange(24, 40)
+    other = X.copy()
+    other[test] = 40 * X[test, ::-1]
+    results = [fg.sweep(values, CASE, splits=[test], reference_genes=reference, sizes=[3]) for values in (X, other)]
+    alone = study_of(X[:24], CASE[:24], reference_genes=reference)
+    for result in results:
+        study = result.experiment.study
+        assert (study.reference, study.unit) == (alone.reference, alone.unit)
+        assert set(alone.learnt_notes) <= set(result.notes)
+        np.testing.assert_allclose(study.X[:24], alone.X)
+        assert len(result.panel().predict(X[:24], check_scale=False)) == 24
+
+
+def test_a_test_sample_that_lacks_a_reference_gene_is_noted():
+    X = COUNTS.copy()
+    X[39, int(study_of(X[:24], CASE[:24], reference_genes="auto").reference[0])] = 0
+    result = fg.sweep(X, CASE, splits=[range(24, 40)], reference_genes="auto", sizes=[3])
+    assert any(note.startswith("1 test sample(s) lack") for note in result.notes)
+
+
+def test_a_single_training_row_gives_a_score_and_no_warning():
+    assert fg.sweep(LOGS, CASE, splits=[range(1, 40)]).chosen.score == pytest.approx(19 / 39)
+
+
 def test_a_fold_that_learns_the_same_is_the_study_itself():
     study = study_of(LOGS, CASE)
     assert study.learnt_from(np.arange(40) < 30) is study
