@@ -3,7 +3,7 @@
 import numpy as np
 
 from .matrix import Floats, Values, count_reaching, sample_of, submatrix
-from .scales import ZEROS_IN_CELLS
+from .scales import are_like_cells
 from .splits import Ints, Mask
 
 # As in edgeR's filterByExpr: ten reads, in 70% of as many samples as the smallest class has.
@@ -42,7 +42,5 @@ def _reads_needed(depths: list[Floats]) -> float:
 
 
 def are_single_cells(counts: Values, rows: Ints) -> bool:
-    """Whether these rows are many, and nearly all their values zero."""
-    if len(rows) < _FEWEST_CELLS:
-        return False
-    return bool(np.mean(submatrix(counts, *sample_of(counts, rows)) == 0) > ZEROS_IN_CELLS)
+    """Whether these rows look like cells. All rows count as to their number, so that a fold is judged as its study."""
+    return len(counts) >= _FEWEST_CELLS and are_like_cells(submatrix(counts, *sample_of(counts, rows)))

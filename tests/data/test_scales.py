@@ -95,6 +95,27 @@ def test_single_cells_keep_their_markers():
     assert study.transform == "log-cpm" and study.columns[:5].tolist() == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.parametrize(("typical", "spread"), [(-1, 1.2), (0, 0.7), (-0.5, 0.6)])
+def test_cells_of_well_expressed_genes_keep_them_in_every_fold(typical, spread):
+    X, case = counts(samples=210, typical=typical, spread=spread, depth=1)
+    study = study_of(X, case)
+    assert np.mean(X == 0) < 0.7 and study.of_cells and study.transform == "log-cpm"
+    assert min(len(study.columns), len(study.learnt_from(np.arange(210) < 170).columns)) > 500
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        counts(samples=210, typical=0, spread=3)[0],
+        np.log2(counts(samples=210, typical=0, spread=3)[0] + 1),
+        np.random.default_rng(0).binomial(2, 0.3, (210, 600)),
+    ],
+    ids=["shallow libraries", "their logs", "genotypes"],
+)
+def test_many_samples_with_many_zeros_are_not_yet_cells(X):
+    assert np.mean(X == 0) > 1 / 3 and not study_of(X, np.arange(210) % 2).of_cells
+
+
 def test_ct_values_are_negated():
     np.testing.assert_array_equal(study_of(LOGS + 20, CASE, transform="ct").X, -(LOGS + 20))
 
