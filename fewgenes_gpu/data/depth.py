@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .matrix import Floats, Values, count_reaching, sample_of, submatrix
-from .scales import are_like_cells
+from .matrix import Floats, Values, count_reaching
+from .single_cells import are_single_cells
 from .splits import Ints, Mask
 
 # As in edgeR's filterByExpr: ten reads, in 70% of as many samples as the smallest class has.
@@ -14,7 +14,6 @@ _MOST_BIAS = 0.01  # by which depth alone may make a gene seem to differ between
 # Single cells have few reads of any gene, so there a gene need only be seen: in a tenth of a class, as Seurat 4 asks
 # of a marker.
 _SHARE_OF_CELL_TYPE = 0.1
-_FEWEST_CELLS = 200
 
 
 def measurable(counts: Values, libraries: Floats, rows: Ints, labels: Ints) -> Mask:
@@ -39,8 +38,3 @@ def _reads_needed(depths: list[Floats]) -> float:
     """The log of a count of m reads is too low by about 1 / 2m, so classes of unequal depth need more reads."""
     typical = [np.median(of_class) for of_class in depths]
     return float(max(_FEWEST_READS, (1 - min(typical) / max(typical)) / (2 * _MOST_BIAS)))
-
-
-def are_single_cells(counts: Values, rows: Ints) -> bool:
-    """Whether these rows look like cells. All rows count as to their number, so that a fold is judged as its study."""
-    return len(counts) >= _FEWEST_CELLS and are_like_cells(submatrix(counts, *sample_of(counts, rows)))

@@ -9,7 +9,6 @@ from ..support.errors import InputError, listing
 from .arrays import per_sample
 from .batches import Batches, given_batches, recognised_batches
 from .dataset import Dataset
-from .depth import are_single_cells
 from .grouping import (
     Grouping,
     declared_groups,
@@ -24,6 +23,7 @@ from .likeness import PROFILE_GENES, profiles_of
 from .matrix import Floats, typical_columns
 from .names import column_names, find_annotation
 from .preparation import Learnt, Preparation
+from .single_cells import are_single_cells
 from .splits import Ints, are_large, classes_in_groups
 
 _FEWEST_GROUPS = 3  # one to test, one to choose the panel on, and one to learn from

@@ -8,11 +8,12 @@ import numpy as np
 from ..support.checks import one_of
 from ..support.errors import InputError
 from .candidates import Candidates
-from .depth import are_single_cells, measurable
+from .depth import measurable
 from .levels import factor_dominates, factor_goes_with_class, has_common_factor
 from .matrix import Floats, Values, row_sums, sample_of, some_of_each_class, submatrix
 from .reference import steady_genes
 from .scales import FEWEST_LIBRARY_GENES, are_whole_genome_counts, is_heavy_tailed, looks_like_counts, typical_magnitude
+from .single_cells import are_single_cells
 from .sparse import SparseMatrix
 from .splits import Ints
 from .transforms import LOGARITHMS, TRANSFORMS, require_transformable, sample_levels, transformed_columns

@@ -3,14 +3,10 @@
 import numpy as np
 
 from .matrix import Floats, Values, extremes, negative_columns, row_blocks
+from .single_cells import are_nearly_all_low, is_nearly_all_zero
 
 _LOWEST_PEAK = 50  # discretised levels and genotypes are whole numbers too, but stay small
 _LOWEST_PEAK_IN_CELLS = 10
-_ZEROS_IN_CELLS = 0.8  # single cells have more, and bulk libraries up to two thirds
-_ZEROS_IN_CHOSEN_GENES = 1 / 3  # cells have more even in a targeted panel, or in their best genes
-_FEW_READS = 10
-_HIGHEST_GENOTYPE = 2
-_LOW_COUNTS_IN_CELLS = 0.9  # as a share of the counts above zero; in a bulk library, half are ten or more
 FEWEST_LIBRARY_GENES = 10  # the sum of fewer may be no library size
 _WHOLE_SHARE = 0.25  # rounding to one decimal makes a tenth of any values whole
 _CLIPPED_SHARE = 0.02
@@ -31,19 +27,9 @@ def looks_like_counts(X: Values, sample: Floats) -> bool:
         return False
     if np.mean(positive == np.floor(positive)) < _WHOLE_SHARE and not _are_rescaled_reads(sample):
         return False
-    lowest_peak = _LOWEST_PEAK_IN_CELLS if are_like_cells(values) else _LOWEST_PEAK
+    lowest_peak = _LOWEST_PEAK_IN_CELLS if is_nearly_all_zero(values) or are_nearly_all_low(values) else _LOWEST_PEAK
     lowest, highest = extremes(X)
     return highest >= lowest_peak and (lowest >= 0 or negative_columns(X) <= _strays(X))
-
-
-def are_like_cells(values: Floats) -> bool:
-    """Whether these are nearly all zero or, as in cells of which only some genes are kept, nearly all low counts."""
-    zeros, seen = np.mean(values == 0), values[values > 0]
-    if zeros > _ZEROS_IN_CELLS:
-        return True
-    if zeros <= _ZEROS_IN_CHOSEN_GENES or seen.max(initial=0) <= _HIGHEST_GENOTYPE:
-        return False
-    return bool(np.mean((seen == np.floor(seen)) & (seen < _FEW_READS)) > _LOW_COUNTS_IN_CELLS)
 
 
 def are_clipped(values: Floats) -> bool:

@@ -13,7 +13,6 @@ from .batches import Batches
 from .candidates import Candidates, choose_candidates
 from .covariates import Covariates, choose_covariates
 from .dataset import Dataset
-from .depth import are_single_cells
 from .design import find_batches, find_groups, given_columns, is_off
 from .frames import is_frame
 from .grouping import Grouping
@@ -29,6 +28,7 @@ from .names import (
 )
 from .preparation import Learnt, Preparation, choose_transform
 from .recodings import recoding_columns, recoding_note
+from .single_cells import are_single_cells
 from .sparse import is_sparse
 from .splits import Ints, Mask, are_like_donors
 from .table import check_size

@@ -87,15 +87,16 @@ def test_a_gene_of_one_class_stays_and_an_included_one_too():
     assert study.columns[:2].tolist() == [0, 2] and study.include == (1,)
 
 
-def test_single_cells_keep_their_markers():
-    kind = np.arange(300) % 2
+@pytest.mark.parametrize("cells", [80, 300])
+def test_single_cells_keep_their_markers(cells):
+    kind = np.arange(cells) % 2
     means = RNG.lognormal(-4, 1.6, 1000) * np.ones((2, 1))
     means[0, :5] = 4
     study = study_of(RNG.poisson(means[kind]), kind)
     assert study.transform == "log-cpm" and study.columns[:5].tolist() == [0, 1, 2, 3, 4]
 
 
-@pytest.mark.parametrize(("typical", "spread"), [(-1, 1.2), (0, 0.7), (-0.5, 0.6)])
+@pytest.mark.parametrize(("typical", "spread"), [(-1, 1.2), (0, 0.7), (-0.5, 0.6), (0, 1.8)])
 def test_cells_of_well_expressed_genes_keep_them_in_every_fold(typical, spread):
     X, case = counts(samples=210, typical=typical, spread=spread, depth=1)
     study = study_of(X, case)
