@@ -91,9 +91,16 @@ def _count_titles(head: list[list[str]]) -> int:
     full_comments = [row for row in comments if extents[row] == width]
     for row, length in enumerate(extents):
         is_comment = row in comments and (full_comments != [row] or width == 1)  # a lone full one is the header
-        if not is_comment and length > width // 2:
+        if not is_comment and (length > width // 2 or (width == 2 and _lacks_only_value(*head[row : row + 2]))):
             return row
     raise InputError("the table is empty: there are only comments.")
+
+
+def _lacks_only_value(cells: list[str], below: list[str] | None = None) -> bool:
+    """Whether a name with an empty cell beside it starts a list of genes and values that has no header."""
+    if below is None or not len(cells) == len(below) == 2 or " " in cells[0]:
+        return False
+    return not numbers.parse_texts(below[1:])[1].any()
 
 
 def _is_above_header(upper: list[str], lower: list[str]) -> bool:

@@ -5,8 +5,10 @@ from itertools import compress, permutations
 
 import numpy as np
 
+from ..data.dataset import clean_labels
 from ..data.labels import find_column
 from ..data.matrix import Floats
+from ..data.splits import Mask
 from ..data.table import LONG, Hints, Table, check_size
 from ..data.values import counts_up, sets_level
 from ..data.vocabulary import is_technical, names_individuals
@@ -73,13 +75,33 @@ def pivot(regions: Regions, hints: Hints) -> Table | None:
     samples, genes = rows_a_pair.any(axis=1), rows_a_pair.any(axis=0)
     table = Table(X[np.ix_(samples, genes)], list(compress(gene.levels, genes)), LONG, only_genes=True, notes=notes)
     table.samples = list(compress(sample.levels, samples))
-    first_rows = regions.rows[np.unique(sample.codes, return_index=True)[1][samples]]
-    for other in others:
-        name, cells = regions.name(other), regions.grid.down(other, first_rows)
-        is_news = name != sample.name and (len(set(cells)) > 1 or tells_samples_apart(name, hints))
-        if is_news and is_constant(regions, other, sample.codes):
-            table.annotate(name, cells)
+    _annotate(table, regions, [c for c in others if regions.name(c) != sample.name], sample, samples, hints)
     return table
+
+
+def _annotate(table: Table, regions: Regions, columns: list[int], sample: Factor, kept: Mask, hints: Hints) -> None:
+    """Add those columns that have one value for each of the samples that are `kept`."""
+    first_rows = regions.rows[np.unique(sample.codes, return_index=True)[1][kept]]
+    for column in columns:
+        name, cells = regions.name(column), regions.grid.down(column, first_rows)
+        if is_constant(regions, column, sample.codes):
+            if len(set(cells)) > 1 or tells_samples_apart(name, hints):
+                table.annotate(name, cells)
+        elif tells_samples_apart(name, hints):
+            # A label may be typed in only some of a sample's rows, or in another letter case.
+            labels: list[set[str]] = [set() for _ in sample.levels]
+            for code, label in zip(sample.codes.tolist(), clean_labels(regions.column(column))[0], strict=True):
+                if label is not None:
+                    labels[code].add(label)
+            mixed = [code for code in np.flatnonzero(kept) if len(labels[code]) > 1]
+            if not mixed:
+                table.annotate(name, [next(iter(own), None) for own in compress(labels, kept)])
+                continue
+            found = listing(sorted(labels[mixed[0]]), 3)
+            fault = f"the rows of {sample.levels[mixed[0]]!r} disagree on {name!r} ({found})"
+            if name.casefold() in map(str.casefold, hints.annotations):
+                raise InputError(f"{fault}. A sample must have one.")
+            table.notes.append(f"Since {fault}, that column is left out.")
 
 
 def _with_visits(

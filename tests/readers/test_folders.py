@@ -196,3 +196,8 @@ def test_the_parts_of_a_parquet_table_are_no_samples(tmp_path, part):
         COUNTS.T[number::2].to_parquet(path)
     with pytest.raises(InputError, match="one Parquet table in parts"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize(("first", "genes"), [("Actb\t", ["Actb", *GENES]), ("Counts of wt-1\t", GENES)])
+def test_a_first_gene_without_a_value_is_no_title(read, first, genes):
+    assert read(first + "\n" + csv(COUNTS[["wt-1"]], sep="\t", header=False)).genes == genes

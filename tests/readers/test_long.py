@@ -1,5 +1,7 @@
 """Tables with one row for each sample and gene."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,3 +194,23 @@ def test_patients_crossed_with_visits_are_not_long(read):
 def test_text_for_a_value_is_refused_with_its_line(read):
     with pytest.raises(InputError, match="line 2: 'value' has the text 'failed'"):
         read(csv(melted("sample", "gene", "value")).replace(str(LEVELS.iloc[0, 0]), "failed", 1))
+
+
+def with_first_labels(*labels):
+    """A long table whose first sample has these labels in its first rows."""
+    table = LEVELS.T.stack().rename_axis(["SampleID", "Assay"]).reset_index(name="NPX")
+    table["Treatment"] = [*labels, *table["SampleID"].str[:2][len(labels) :]]
+    return csv(table)
+
+
+@pytest.mark.parametrize("labels", [["WT"], ["", "NA"], ["wt", "\N{FULLWIDTH LATIN SMALL LETTER W}t"]])
+@pytest.mark.parametrize("label", [None, "Treatment"])
+def test_a_samples_rows_may_omit_or_respell_its_label(read, labels, label):
+    assert_is(read(with_first_labels(*labels), label=label), LEVELS)
+
+
+def test_a_samples_rows_must_agree_on_its_label(read):
+    fault = "the rows of 'wt-1' disagree on 'Treatment' ('ko', 'wt')"
+    assert any(fault in note for note in read(with_first_labels("ko")).notes)
+    with pytest.raises(InputError, match=re.escape(fault)):
+        read(with_first_labels("ko"), label="treatment")
