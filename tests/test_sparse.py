@@ -282,3 +282,13 @@ def test_one_donor_is_noted_and_two_are_refused():
     assert any("new cells of the same donors" in note for note in notes)
     with pytest.raises(fg.InputError, match="needs 3 of them"):
         fg.sweep(dataset(X.toarray(), donor=np.arange(len(Y)) % 2))
+
+
+@pytest.mark.parametrize("count", [250, 1200])
+def test_a_difference_in_depth_alone_is_no_signal_but_markers_beside_it_are(count):
+    rng, deep = np.random.default_rng(0), np.arange(count) % 2
+    means = np.outer(np.where(deep, 3, 1) * rng.lognormal(0, 0.4, count), rng.lognormal(-3.5, 1.5, 3000))
+    by_depth = fg.sweep(rng.poisson(means), deep, rankers="discriminant", classifiers="lda", sizes=[100]).estimate()
+    assert by_depth.score > 0.6 and not by_depth.signal
+    means[deep == 1, :5] += 4
+    assert fg.sweep(rng.poisson(means), deep, rankers="discriminant", classifiers="lda").estimate().signal

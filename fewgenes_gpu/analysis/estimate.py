@@ -16,6 +16,7 @@ from .nested import Nested, Predictions
 from .selection import ALPHA, Configuration
 
 SMALL_CLASS = 5  # with fewer samples, or groups, a class's recall says little
+_MATCHED_CELLS = 10  # few enough to share a depth, and enough to hold several classes
 
 
 class CurvePoint(NamedTuple):
@@ -36,7 +37,7 @@ class Estimate:
         baseline: the same metric for always predicting the largest class, or if there are batches, for predicting
             from the batch alone.
         signal, p_value: whether `balanced_accuracy` is above chance, by a one-sided test at 5%. With batches, chance
-            is what shuffling the classes within each batch would give.
+            is what shuffling the classes within each batch would give; with cells' counts, among cells of one depth.
         recall: by class; NaN for a class that could not be tested.
         confusion: counts of [true class, predicted class], in the order of `recall`.
         positive: the class of interest. With more than two classes it is None unless named, and so are the next seven.
@@ -112,6 +113,12 @@ def _table(batches: Ints, truth: Ints, classes: int) -> NDArray[np.int64]:
     return np.bincount(batches * classes + truth, minlength=(batches.max() + 1) * classes).reshape(-1, classes)
 
 
+def _matched_in_depth(strata: Ints, libraries: NDArray[np.float64]) -> Ints:
+    """The strata, each divided into sets of cells of nearly the same depth."""
+    places = np.argsort(np.lexsort((libraries, strata)))
+    return np.unique(strata * len(strata) + places // _MATCHED_CELLS, return_inverse=True)[1]
+
+
 def _baseline(experiment: Experiment, rows: Ints, batches: Ints) -> float:
     """The metric of the best rule that knows nothing of a sample but its batch."""
     counts = _table(batches, experiment.study.labels[rows], len(experiment.study.classes))
@@ -154,6 +161,8 @@ def estimate_of(experiment: Experiment, nested: Nested, by_batch: Nested | None,
     units, strata = groups[rows], batches[rows]
     if study.has_donors:  # their cells are told apart, so chance is what shuffling within each donor would give
         units, strata = np.arange(len(rows)), np.unique(units * (batches.max() + 1) + strata, return_inverse=True)[1]
+    if study.is_swayed_by_depth:
+        strata = _matched_in_depth(strata, study.preparation.libraries[rows])
     p_value = statistics.p_above_chance(truth, predictions.winners, units, strata)
     present = _table(batches, study.labels, classes) > 0
     predicted, probabilities = np.full(len(study.labels), -1), np.full((len(study.labels), classes), np.nan)

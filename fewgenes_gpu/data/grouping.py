@@ -124,9 +124,12 @@ def with_individuals(
     small = _small_groups(data, rows, {*grouping.columns, *not_these})
     likeness = {name: excess_likeness(profiles, labels, parts) for name, parts in small.items()}
     alike = sorted(filter(likeness.__getitem__, small), key=lambda name: -likeness[name])
+    are_named = not set(grouping.columns).isdisjoint(patient_columns(data, rows))
     for name in alike:
-        # Columns that cross, such as mouse and day, would join everything. The most alike is the individual.
-        if name == alike[0] or _stay_small(grouping.groups, small[name], labels):
+        # Columns that cross, such as mouse and day, would join everything. The individual is the one that is named
+        # so, or else the most alike.
+        leads = name == alike[0] and (not are_named or are_many_and_small(joined(grouping.groups, small[name])))
+        if leads or _stay_small(grouping.groups, small[name], labels):
             grouping = grouping.joined_with(
                 small[name], _grouped_by(name, small[name], ", whose members are alike"), name
             )

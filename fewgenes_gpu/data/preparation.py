@@ -70,14 +70,14 @@ class Preparation:
     needs_reads: bool  # whether genes with too few reads are left out
 
     @cached_property
-    def _libraries(self) -> Floats:
+    def libraries(self) -> Floats:
         return row_sums(self.stored)
 
     def learn(self, rows: Ints, labels: Ints) -> Learnt:
         """The candidates, reference genes and unit that these rows, with these labels, give."""
         columns = self.candidates.allowed
         if self.needs_reads:
-            kept = measurable(self.stored, self._libraries, rows, labels)
+            kept = measurable(self.stored, self.libraries, rows, labels)
             kept[self.candidates.included] = True
             columns = columns[kept[columns]]
             if not len(columns):

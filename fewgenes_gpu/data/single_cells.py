@@ -5,7 +5,7 @@ import numpy as np
 from .matrix import Floats, Values, row_sums, sample_of, submatrix
 from .splits import Ints
 
-_MANY_CELLS = 200
+_FEWEST_CELLS = 200  # fewer may be shallow libraries, which need the bulk rule against false signals
 _ZEROS_IN_CELLS = 0.8  # single cells have more, and bulk libraries up to two thirds
 _ZEROS_IN_CHOSEN_GENES = 0.25  # cells have more even in a targeted panel, or in their highest genes
 _FEW_READS = 10  # in a bulk library, most genes that are seen have more
@@ -15,11 +15,11 @@ _HIGHEST_GENOTYPE = 2
 
 
 def are_single_cells(counts: Values, rows: Ints) -> bool:
-    """Whether these rows look like cells. The fewer samples the whole study has, the clearer the signs must be."""
+    """Whether these rows look like cells. All rows count as to their number, so that a fold is judged as its study."""
+    if len(counts) < _FEWEST_CELLS:
+        return False
     some_rows, some_columns = sample_of(counts, rows)
     sample = submatrix(counts, some_rows, some_columns)
-    if len(counts) < _MANY_CELLS:
-        return is_nearly_all_zero(sample) and are_nearly_all_low(sample)
     if is_nearly_all_zero(sample) or are_nearly_all_low(sample):
         return True
     return _share_of_low_counts(sample) > 0.5 and bool(np.median(row_sums(counts[some_rows])) < _READS_IN_A_CELL)

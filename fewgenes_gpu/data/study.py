@@ -94,6 +94,11 @@ class Study:
         """Whether the samples look like single cells."""
         return are_single_cells(self.preparation.stored, np.arange(len(self.rows)))
 
+    @property
+    def is_swayed_by_depth(self) -> bool:
+        """Whether these are cells' counts, whose candidates have so few reads that they also tell a cell's depth."""
+        return self.preparation.needs_reads and self.of_cells
+
     @cached_property
     def has_donors(self) -> bool:
         """Whether the groups each hold many samples of several classes, as donors of cells do."""

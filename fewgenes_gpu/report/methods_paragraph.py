@@ -142,6 +142,8 @@ def _design(study: Study) -> Iterable[str]:
             f"The samples came from {len(study.batches.names)} batches ({study.batches.source!r}), and the evidence "
             "for a signal was judged within batches."
         )
+    if study.is_swayed_by_depth:
+        yield "The evidence for a signal was judged among cells of nearly the same sequencing depth."
 
 
 def _search(result: Sweep, settings: dict[str, Any]) -> Iterable[str]:

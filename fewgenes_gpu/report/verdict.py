@@ -70,6 +70,8 @@ def _no_signal(result: Sweep, estimate: Estimate) -> str:
         )
     else:
         chance = f"what the batches of {batches.source!r} give by themselves" if batches else "chance"
+        if result.experiment.study.is_swayed_by_depth:
+            chance += ", among cells of the same sequencing depth"
         reason = (
             f"a balanced accuracy of {score(estimate.balanced_accuracy)} is not clearly above {chance} "
             f"(p = {estimate.p_value:.2f})"

@@ -107,6 +107,13 @@ def test_of_two_crossed_columns_the_more_alike_groups():
     assert same_parts(groups_of(table(X, litter % 2, day=day, litter=litter)), litter)
 
 
+@pytest.mark.parametrize("of_day", [0.6, 1.2])
+def test_a_column_that_crosses_the_named_individuals_is_not_joined_with_them(of_day):
+    rng, (mouse, day) = np.random.default_rng(0), np.divmod(np.arange(64), 8)
+    X = rng.normal(size=(64, 200)) + rng.normal(0, 0.8, (8, 200))[mouse] + rng.normal(0, of_day, (8, 200))[day]
+    assert same_parts(groups_of(table(X, mouse % 2, date=day, mouseID=mouse)), mouse)
+
+
 @pytest.mark.parametrize(("name", "individuals", "copies"), [("litter", 6, 14), ("cage", 6, 13), ("cell_line", 8, 16)])
 def test_a_few_large_alike_groups_within_the_classes(name, individuals, copies):
     X, case, who = replicates(individuals, copies, noise=1.5)

@@ -87,9 +87,8 @@ def test_a_gene_of_one_class_stays_and_an_included_one_too():
     assert study.columns[:2].tolist() == [0, 2] and study.include == (1,)
 
 
-@pytest.mark.parametrize("cells", [80, 300])
-def test_single_cells_keep_their_markers(cells):
-    kind = np.arange(cells) % 2
+def test_single_cells_keep_their_markers():
+    kind = np.arange(300) % 2
     means = RNG.lognormal(-4, 1.6, 1000) * np.ones((2, 1))
     means[0, :5] = 4
     study = study_of(RNG.poisson(means[kind]), kind)
