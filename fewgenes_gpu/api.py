@@ -133,8 +133,9 @@ def sweep(
         if splits < defaults.PAPER_HOLDOUTS:
             notes.append(f"With so many samples, {splits} holdouts are precise enough.")
     chosen_splits = _splits(splits, study, settings)
-    if isinstance(splits, Iterable):  # rows that never train are the user's test set
-        study = study.learnt_from(np.asarray(chosen_splits.train.any(axis=0)))
+    ever_trains = np.asarray(chosen_splits.train.any(axis=0))
+    if isinstance(splits, Iterable) and not ever_trains.all():  # the other rows are the user's test set
+        study = study.learnt_from(ever_trains)
     sizes = list(sizes) if isinstance(sizes, Iterable) and not isinstance(sizes, str) else sizes
     plan = Plan(
         methods=methods.pairs,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .matrix import Floats, Values, extremes, negative_columns, row_blocks
-from .single_cells import are_nearly_all_low, is_nearly_all_zero
+from .single_cells import are_like_cells
 
 _LOWEST_PEAK = 50  # discretised levels and genotypes are whole numbers too, but stay small
 _LOWEST_PEAK_IN_CELLS = 10
@@ -27,7 +27,7 @@ def looks_like_counts(X: Values, sample: Floats) -> bool:
         return False
     if np.mean(positive == np.floor(positive)) < _WHOLE_SHARE and not _are_rescaled_reads(sample):
         return False
-    lowest_peak = _LOWEST_PEAK_IN_CELLS if is_nearly_all_zero(values) or are_nearly_all_low(values) else _LOWEST_PEAK
+    lowest_peak = _LOWEST_PEAK_IN_CELLS if are_like_cells(values) else _LOWEST_PEAK
     lowest, highest = extremes(X)
     return highest >= lowest_peak and (lowest >= 0 or negative_columns(X) <= _strays(X))
 

@@ -20,18 +20,14 @@ def are_single_cells(counts: Values, rows: Ints) -> bool:
         return False
     some_rows, some_columns = sample_of(counts, rows)
     sample = submatrix(counts, some_rows, some_columns)
-    if is_nearly_all_zero(sample) or are_nearly_all_low(sample):
+    if are_like_cells(sample):
         return True
     return _share_of_low_counts(sample) > 0.5 and bool(np.median(row_sums(counts[some_rows])) < _READS_IN_A_CELL)
 
 
-def is_nearly_all_zero(values: Floats) -> bool:
-    return bool(np.mean(values == 0) > _ZEROS_IN_CELLS)
-
-
-def are_nearly_all_low(values: Floats) -> bool:
-    """Whether these are counts, of which nearly all are of a few reads."""
-    return _share_of_low_counts(values) > _NEARLY_ALL
+def are_like_cells(values: Floats) -> bool:
+    """Whether these values are nearly all zero, or are counts that are nearly all of a few reads."""
+    return bool(np.mean(values == 0) > _ZEROS_IN_CELLS) or _share_of_low_counts(values) > _NEARLY_ALL
 
 
 def _share_of_low_counts(values: Floats) -> float:

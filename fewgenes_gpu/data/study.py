@@ -50,7 +50,6 @@ class Study:
         transform, unit: for `apply_transform`.
         reference: the genes that each sample is normalised to.
         notes: what was decided, one sentence each.
-        learnt_notes: the same, of the measurable and the reference genes.
         batches: None if there are none.
         symbols: for each column of X, the first that measures the same gene; () if none repeats.
         symbol_of: the gene's symbol, for the names that have one.
@@ -71,7 +70,6 @@ class Study:
     unit: float
     reference: list[str]
     notes: list[str]
-    learnt_notes: list[str]
     batches: Batches | None
     symbols: tuple[int, ...]
     symbol_of: dict[str, str]
@@ -104,6 +102,21 @@ class Study:
         """Whether the groups each hold many samples of several classes, as donors of cells do."""
         return are_like_donors(self.labels, self.grouping.groups)
 
+    @property
+    def learnt_notes(self) -> list[str]:
+        """What was decided about the measurable and the reference genes, one sentence each."""
+        preparation, reference = self.preparation, tuple(map(self.data.genes.index, self.reference))
+        notes = []
+        if preparation.needs_reads:
+            count = len(np.setdiff1d(preparation.candidates.allowed, reference)) - len(self.columns)
+            if count:
+                notes.append(f"{count:,} genes have too few reads to measure, and are no candidates.")
+        if reference:
+            notes.append(f"Each sample is normalised to {listing(self.reference)}.")
+            if lacking := np.isnan(preparation.levels(reference)).sum():
+                notes.append(f"{lacking} test sample(s) lack one of those genes, so all their values count as missing.")
+        return notes
+
     def gene_names(self, columns: Iterable[int]) -> list[str]:
         """The names of these columns of X."""
         return [self.data.genes[self.columns[column]] for column in columns]
@@ -131,7 +144,6 @@ def _learnt_fields(
         "unit": learnt.unit,
         "reference": [data.genes[column] for column in learnt.reference],
         "symbols": first_of_each_gene(data.genes, symbol_of, learnt.columns.tolist()),
-        "learnt_notes": _learnt_notes(data, preparation, learnt),
     }
 
 
@@ -267,16 +279,3 @@ def _without_recodings(
         return candidates, []
     note = recoding_note(genes[code] for code in codes)
     return replace(candidates, allowed=np.setdiff1d(candidates.allowed, codes)), [note]
-
-
-def _learnt_notes(data: Dataset, preparation: Preparation, learnt: Learnt) -> list[str]:
-    notes = []
-    if preparation.needs_reads:
-        count = len(np.setdiff1d(preparation.candidates.allowed, learnt.reference)) - len(learnt.columns)
-        if count:
-            notes.append(f"{count:,} genes have too few reads to measure, and are no candidates.")
-    if learnt.reference:
-        notes.append(f"Each sample is normalised to {listing(data.genes[column] for column in learnt.reference)}.")
-        if lacking := np.isnan(preparation.levels(learnt.reference)).sum():
-            notes.append(f"{lacking} test sample(s) lack one of those genes, so all their values count as missing.")
-    return notes

@@ -123,6 +123,7 @@ def _split_batch(lines: list[str], separator: str, skipped: int) -> Rows:
 
 def _cells_of(lines: list[str], separator: str) -> pa.BinaryArray:
     """The lines' cells, with a mark after each line. Separators within quotes come back as newlines."""
+    # The first line gets a newline and a mark before it too, as the others have; Arrow skips those two rows.
     marked = "".join(["\n", *lines]).encode().replace(b"\n", b"\n" + _LINE_END + b"\n")
     text = _SPACES_BEFORE_QUOTE.sub(b"", marked.translate(bytes.maketrans(separator.encode(), b"\n")))
     return csv.read_csv(

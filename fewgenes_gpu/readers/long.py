@@ -88,20 +88,23 @@ def _annotate(table: Table, regions: Regions, columns: list[int], sample: Factor
             if len(set(cells)) > 1 or tells_samples_apart(name, hints):
                 table.annotate(name, cells)
         elif tells_samples_apart(name, hints):
-            # A label may be typed in only some of a sample's rows, or in another letter case.
-            labels: list[set[str]] = [set() for _ in sample.levels]
-            for code, label in zip(sample.codes.tolist(), clean_labels(regions.column(column))[0], strict=True):
-                if label is not None:
-                    labels[code].add(label)
-            mixed = [code for code in np.flatnonzero(kept) if len(labels[code]) > 1]
-            if not mixed:
-                table.annotate(name, [next(iter(own), None) for own in compress(labels, kept)])
-                continue
-            found = listing(sorted(labels[mixed[0]]), 3)
-            fault = f"the rows of {sample.levels[mixed[0]]!r} disagree on {name!r} ({found})"
-            if name.casefold() in map(str.casefold, hints.annotations):
-                raise InputError(f"{fault}. A sample must have one.")
-            table.notes.append(f"Since {fault}, that column is left out.")
+            _add_labels(table, name, regions.column(column), sample, kept, hints)
+
+
+def _add_labels(table: Table, name: str, cells: list[str], sample: Factor, kept: Mask, hints: Hints) -> None:
+    """A label may be typed in only some of a sample's rows, or in another letter case, but the rows must agree."""
+    labels: list[set[str]] = [set() for _ in sample.levels]
+    for code, label in zip(sample.codes.tolist(), clean_labels(cells)[0], strict=True):
+        if label is not None:
+            labels[code].add(label)
+    mixed = next((code for code in np.flatnonzero(kept) if len(labels[code]) > 1), None)
+    if mixed is None:
+        table.annotate(name, [next(iter(own), None) for own in compress(labels, kept)])
+        return
+    fault = f"the rows of {sample.levels[mixed]!r} disagree on {name!r} ({listing(sorted(labels[mixed]), 3)})"
+    if name.casefold() in map(str.casefold, hints.annotations):
+        raise InputError(f"{fault}. A sample must have one.")
+    table.notes.append(f"Since {fault}, that column is left out.")
 
 
 def _with_visits(

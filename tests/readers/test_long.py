@@ -198,7 +198,7 @@ def test_text_for_a_value_is_refused_with_its_line(read):
 
 def with_first_labels(*labels):
     """A long table whose first sample has these labels in its first rows."""
-    table = LEVELS.T.stack().rename_axis(["SampleID", "Assay"]).reset_index(name="NPX")
+    table = melted("SampleID", "Assay", "NPX")
     table["Treatment"] = [*labels, *table["SampleID"].str[:2][len(labels) :]]
     return csv(table)
 
